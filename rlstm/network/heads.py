@@ -1,0 +1,49 @@
+"""From sentence vectors to class scores. The softmax that follows is in ``losses.py``."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rlstm.backend import Array, xp_of
+from rlstm.network.activations import activation, dropout
+from rlstm.network.linear import Linear
+from rlstm.network.parameters import Layer, Parameter
+
+
+class RelatednessHead(Layer):
+    """Eq. 7: compares two vectors of width d through ``hidden`` units, and scores K classes."""
+
+    def __init__(
+        self,
+        d: int,
+        hidden: int,
+        K: int,
+        rng: np.random.Generator,
+        squash: str = "sigmoid",
+        dropout: float = 0.0,
+    ) -> None:
+        self.U = Parameter.uniform(rng, 2 * d, (hidden, d), "U")
+        self.V = Parameter.uniform(rng, 2 * d, (hidden, d), "V")
+        self.b_h = Parameter.uniform(rng, 2 * d, (hidden,), "b_h")
+        self.output = Linear(hidden, K, rng, ["W"], ["b_p"])
+        self.squash, self.dropout = activation(squash), dropout
+
+    def forward(
+        self, h_l: Array, h_r: Array, rng: np.random.Generator | None = None
+    ) -> tuple[Array, Callable[[Array], tuple[Array, Array]]]:
+        """(B, d) and (B, d) -> logits (B, K). ``rng`` turns dropout on, for training."""
+        U, V, b_h = self.U, self.V, self.b_h
+        product, distance = h_l * h_r, abs(h_l - h_r)
+        h_s = self.squash.apply(product @ U.value.T + distance @ V.value.T + b_h.value)
+        kept, back_dropout = dropout(h_s, self.dropout, rng)
+
+        def backprop(dlogits: Array) -> tuple[Array, Array]:
+            dz = back_dropout(self.output.backward(kept, dlogits)) * self.squash.slope(h_s)
+            U.grad += dz.T @ product
+            V.grad += dz.T @ distance
+            b_h.grad += dz.sum(axis=0)
+            dproduct = dz @ U.value
+            ddifference = (dz @ V.value) * xp_of(dz).sign(h_l - h_r)
+            return dproduct * h_r + ddifference, dproduct * h_l - ddifference
+
+        return self.output(kept), backprop

@@ -1,0 +1,75 @@
+"""Matrix products and their gradients.
+
+A matrix is (outputs, inputs), as in the paper. With several symbols it is a stack of G
+matrices, one for each gate, and the output is a stack too: (G, rows, outputs).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rlstm.backend import Array, xp_of
+from rlstm.network.parameters import Layer, Parameter
+
+
+class Linear(Layer):
+    """y = W x + b for each row x. ``W`` and ``b`` are the symbols; without ``b``, no bias."""
+
+    def __init__(
+        self,
+        n_in: int,
+        n_out: int,
+        rng: np.random.Generator,
+        W: Sequence[str],
+        b: Sequence[str] = (),
+    ) -> None:
+        self.W = Parameter.uniform(rng, n_in, (n_out, n_in), *W)
+        self.b = Parameter.uniform(rng, n_in, (n_out,), *b) if b else None
+
+    def __call__(self, x: Array) -> Array:
+        y = x @ self.W.value.swapaxes(-1, -2)
+        if self.b is not None:
+            y += self.b.value[..., None, :]
+        return y
+
+    def add_gradients(self, x: Array, dy: Array) -> None:
+        """Add to dW and db, given the gradient at ``y = self(x)``."""
+        self.W.grad += dy.swapaxes(-1, -2) @ x
+        if self.b is not None:
+            self.b.grad += dy.sum(axis=-2)
+
+    def input_gradient(self, dy: Array) -> Array:
+        dx = dy @ self.W.value
+        return dx if dx.ndim == 2 else dx.sum(axis=0)
+
+    def backward(self, x: Array, dy: Array) -> Array:
+        """Add to dW and db, and return dx."""
+        self.add_gradients(x, dy)
+        return self.input_gradient(dy)
+
+
+class Recurrent(Linear):
+    """A ``Linear`` without bias, made fast for use on every level of one pass of the engine."""
+
+    def __init__(self, d: int, rng: np.random.Generator, U: Sequence[str]) -> None:
+        super().__init__(d, d, rng, U)
+
+    def start_forward(self) -> None:
+        # Small products take twice as long with a transposed view as with a contiguous copy.
+        self._transposed = xp_of(self.W.value).ascontiguousarray(self.W.value.swapaxes(-1, -2))
+
+    def __call__(self, x: Array) -> Array:
+        return x @ self._transposed
+
+    def start_backward(self) -> None:
+        self._pending: list[tuple[Array, Array]] = []
+
+    def add_gradients(self, x: Array, dy: Array) -> None:
+        self._pending.append((x, dy))
+
+    def finish_backward(self) -> None:
+        """Compute dU for all levels in one large product."""
+        if self._pending:
+            xp, (xs, dys) = xp_of(self.W.value), zip(*self._pending, strict=True)
+            super().add_gradients(xp.concatenate(xs), xp.concatenate(dys, axis=-2))
+            self._pending.clear()

@@ -1,0 +1,58 @@
+"""Adagrad and Adam. Each updates one vector θ (see ``pack``) in place, from its gradient."""
+
+from abc import ABC, abstractmethod
+
+from rlstm.backend import Array, backend_of, xp_of
+from rlstm.network.parameters import Parameter
+
+
+class Optimiser(ABC):
+    n_moments: int
+    """How many running values it keeps for each weight."""
+
+    def __init__(self, theta: Parameter, lr: float) -> None:
+        self.lr, self.steps = lr, 0
+        backend = backend_of(theta.value)
+        self.moments = [backend.xp.zeros_like(theta.value) for _ in range(self.n_moments)]
+        self._blocks = [
+            [a[start : start + backend.block] for a in (theta.value, theta.grad, *self.moments)]
+            for start in range(0, len(theta.value), backend.block)
+        ]
+
+    def step(self) -> None:
+        self.steps += 1
+        for theta, grad, *moments in self._blocks:
+            self.update(theta, grad, moments)
+
+    @abstractmethod
+    def update(self, theta: Array, grad: Array, moments: list[Array]) -> None:
+        """Change one block of θ, and its moments, in place."""
+
+
+class Adagrad(Optimiser):
+    """Duchi, Hazan and Singer (2011): a weight's steps shrink as its squared gradients add up."""
+
+    n_moments = 1
+    epsilon = 1e-10
+
+    def update(self, theta: Array, grad: Array, moments: list[Array]) -> None:
+        (squares,) = moments
+        squares += grad * grad
+        theta -= self.lr * grad / (xp_of(grad).sqrt(squares) + self.epsilon)
+
+
+class Adam(Optimiser):
+    """Kingma and Ba (2015): running means of the gradient and its square, corrected for bias."""
+
+    n_moments = 2
+    beta1, beta2, epsilon = 0.9, 0.999, 1e-8
+
+    def update(self, theta: Array, grad: Array, moments: list[Array]) -> None:
+        m, v = moments
+        m += (1 - self.beta1) * (grad - m)
+        v += (1 - self.beta2) * (grad * grad - v)
+        m_hat, v_hat = m / (1 - self.beta1**self.steps), v / (1 - self.beta2**self.steps)
+        theta -= self.lr * m_hat / (xp_of(grad).sqrt(v_hat) + self.epsilon)
+
+
+OPTIMISERS: dict[str, type[Optimiser]] = {"adagrad": Adagrad, "adam": Adam}
