@@ -1,0 +1,48 @@
+"""``rlstm COMMAND``: picks the command, and turns errors into one message and an exit status."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from rlstm import __version__
+from rlstm.commands import train
+from rlstm.errors import InputError
+from rlstm.progress import log
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="rlstm", description="Relation-gated Tree-LSTMs on NumPy or CuPy.")
+    parser.add_argument("--version", action="version", version=f"rlstm {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    train.add_to(commands)
+
+    handler, level = logging.StreamHandler(sys.stderr), log.level
+    log.addHandler(handler)
+    try:
+        args = parser.parse_args(argv)
+        log.setLevel(logging.WARNING if args.quiet else logging.INFO)
+        print(args.command(args))
+        return 0
+    except InputError as error:
+        return _fail(str(error).rstrip())
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("out of memory: try a smaller --batch-size or --dim")
+    except KeyboardInterrupt:
+        return _fail("interrupted", status=130)
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def _fail(message: str, status: int = 2) -> int:
+    print(f"rlstm: error: {message}", file=sys.stderr)
+    return status

@@ -1,0 +1,1 @@
+"""Tasks, their recipes, and the one training loop that serves them all."""

@@ -1,0 +1,112 @@
+"""The training loop."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlstm.backend import NUMPY, Array, Backend
+from rlstm.data.pairs import Pairs
+from rlstm.errors import InputError
+from rlstm.network.losses import l2_loss, softmax
+from rlstm.network.optimisers import OPTIMISERS
+from rlstm.network.parameters import pack
+from rlstm.progress import bar, log
+from rlstm.structure.graph import Tree
+from rlstm.training.recipes import Recipe
+from rlstm.training.siamese import PreparedPairs, Siamese
+from rlstm.training.tasks import Task
+
+_PREDICTION_BATCH = 128  # pairs
+
+
+class Diverged(InputError):
+    """The loss or the weights stopped being numbers."""
+
+
+@dataclass(frozen=True)
+class Epoch:
+    epoch: int
+    loss: float
+    """The mean over the training pairs, without the L2 term."""
+    train_seconds: float
+    dev: dict[str, float]
+
+
+class Trainer:
+    """A new model for a task, and the state of its training."""
+
+    def __init__(self, task: Task, recipe: Recipe, backend: Backend = NUMPY) -> None:
+        self.task, self.recipe, self.backend = task, recipe, backend
+        self.rng = np.random.default_rng(recipe.seed)
+        self.model = Siamese(task, recipe, self.rng)
+        self.theta = pack(self.model, backend)
+        self.optimiser = OPTIMISERS[recipe.optimiser](self.theta, recipe.lr)
+        self.train, self.dev = self.prepare(task.splits.train), self.prepare(task.splits.dev)
+        self._targets = task.target.encode(task.splits.train.targets)
+        self.epochs: list[Epoch] = []
+
+    def prepare(self, pairs: Pairs[Tree]) -> PreparedPairs:
+        return PreparedPairs(pairs, self.task, self.model.encoder.relations, self.backend)
+
+    def step(self, rows: Array) -> Array:
+        """Learn from these training pairs, and return their mean loss."""
+        l2_loss(self.theta, self.recipe.l2)
+        logits, backprop = self.model.forward(self.train.batch(rows), self.rng)
+        loss, dlogits = self.task.target.loss(logits, self.backend.xp.asarray(self._targets[rows]))
+        backprop(dlogits)
+        self.optimiser.step()
+        return loss
+
+    def train_epoch(self) -> float:
+        """One pass over the training pairs in a new order. Returns the mean loss."""
+        batches = _cut(self.rng.permutation(len(self.train)), self.recipe.batch_size)
+        # ``fit`` reports overflow once, instead of a warning from every line that meets it.
+        with self.backend.tuned(len(batches[0]), self.recipe.dim), np.errstate(all="ignore"):
+            steps = bar(batches, brief=True, unit=" batches")
+            return float(sum(self.step(rows) * len(rows) for rows in steps)) / len(self.train)
+
+    def probabilities(self, pairs: PreparedPairs) -> Array:
+        """Each pair's distribution over the K classes, on the host."""
+        batches = _cut(np.arange(len(pairs)), _PREDICTION_BATCH)
+        with self.backend.tuned(len(batches[0]), self.recipe.dim), np.errstate(all="ignore"):
+            parts = [softmax(self.model.forward(pairs.batch(rows))[0]) for rows in batches]
+        return self.backend.to_host(self.backend.xp.concatenate(parts))
+
+    @property
+    def best(self) -> Epoch:
+        """The epoch with the best dev score; of several, the last."""
+        metric = self.task.target.chief_metric
+        return max(self.epochs[::-1], key=lambda e: np.nan_to_num(e.dev[metric], nan=-math.inf))
+
+    def fit(self, after_epoch: Callable[[Epoch], None] = lambda epoch: None) -> None:
+        """Train for the recipe's epochs, and leave the model with the best one's weights."""
+        target, best_weights = self.task.target, self.theta.value
+        for number in range(1, self.recipe.epochs + 1):
+            start = time.perf_counter()
+            loss = self.train_epoch()
+            seconds = time.perf_counter() - start
+            p = self.probabilities(self.dev)
+            weights_finite = bool(self.backend.xp.isfinite(self.theta.value).all())
+            if not (math.isfinite(loss) and weights_finite and np.isfinite(p).all()):
+                raise Diverged(
+                    f"training stopped in epoch {number}: the loss or the weights turned NaN or "
+                    f"infinite. Try a smaller --lr than {self.recipe.lr:g}"
+                )
+            dev = target.metrics(target.decode(p), self.dev.pairs.targets)
+            self.epochs.append(epoch := Epoch(number, loss, seconds, dev))
+            if epoch is self.best:
+                best_weights = self.theta.value.copy()
+            log.info(
+                f"epoch {number:2}/{self.recipe.epochs}  loss {loss:.4f}  dev "
+                + "  ".join(f"{name} {value:.4f}" for name, value in dev.items())
+                + f"  {seconds:.2f} s{'  *' if epoch is self.best else ''}"
+            )
+            after_epoch(epoch)
+        self.theta.value[...] = best_weights
+
+
+def _cut(rows: Array, size: int) -> list[Array]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
