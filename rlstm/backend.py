@@ -119,7 +119,9 @@ def get_backend(name: str) -> Backend:
 
 def backend_of(array: Array) -> Backend:
     """The backend that holds the array."""
-    return get_backend("cupy") if hasattr(array, "__cuda_array_interface__") else NUMPY
+    if isinstance(array, np.ndarray) or not hasattr(type(array), "__cuda_array_interface__"):
+        return NUMPY
+    return get_backend("cupy")
 
 
 def xp_of(array: Array) -> Any:

@@ -1,9 +1,9 @@
 """Finds a spaCy pipeline on disk, or unpacks the default one, without importing spaCy."""
 
-import importlib.util
 import json
 import shutil
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from rlstm.data.cache import cache_folder
@@ -35,7 +35,7 @@ def locate(name: str) -> Path:
 def _find(name: str) -> Path | None:
     """The pipeline's folder, or None for the default one where it is yet to be unpacked."""
     places = [Path(name).expanduser()]
-    if name.isidentifier() and (package := importlib.util.find_spec(name)):
+    if name.isidentifier() and (package := find_spec(name)):
         places += map(Path, package.submodule_search_locations or ())
     for place in places:
         # A package holds the pipeline in a folder named after its version.

@@ -10,6 +10,7 @@ from rlstm.data.pairs import Pairs, Splits
 from rlstm.data.parser import SCHEME, Parser
 from rlstm.data.vectors import WordVectors, load_vectors
 from rlstm.data.vectors_file import VectorsFile
+from rlstm.errors import InputError
 from rlstm.progress import log
 from rlstm.structure.graph import Tree
 from rlstm.training.targets import Labels, Scores, Target
@@ -44,9 +45,12 @@ def sick_task(
     data: Path | None = None, parser: str | None = None, vectors: Path | None = None
 ) -> Task:
     """SICK from the folder ``data`` or by download. Without ``vectors``, the parser's are used."""
-    data, parser = data or sick.local_folder(), parser or pipelines.DEFAULT
-    file = VectorsFile(vectors) if vectors else None
-    if data and sick.is_parsed(data):
+    data = data or sick.local_folder()
+    parsed = data is not None and sick.is_parsed(data)
+    if parsed and vectors and parser:
+        raise InputError(f"--parser has no use: {data} holds trees, and --vectors is given")
+    parser, file = parser or pipelines.DEFAULT, VectorsFile(vectors) if vectors else None
+    if data and parsed:
         splits, identity = sick.read_parsed(data), {"kind": "given"}
         source = file or _parser(parser)
     else:
