@@ -1,0 +1,92 @@
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from safetensors.numpy import load_file
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from rlstm.backend import NUMPY
+from rlstm.training.loop import Trainer
+from rlstm.training.recipes import RECIPES
+from rlstm.training.tasks import roles_task
+from tests import strict_cupy
+from tests.samples import read_json
+
+
+@pytest.mark.parametrize("model", ["typed", "untyped"])
+def test_a_whole_run_on_cupy_agrees_with_numpy(model, device, cli, tiny_sick):
+    for backend in "numpy", "cupy":
+        assert cli(*tiny_sick, "--model", model, "--backend", backend, "--out", backend).status == 0
+    on_host, on_device = (load_file(f"{name}/weights.safetensors") for name in ("numpy", "cupy"))
+    for name, weights in on_host.items():
+        assert_allclose(on_device[name], weights, atol=2e-3, err_msg=name)
+    metrics = read_json("cupy/metrics.json")
+    assert metrics["backend"] == "cupy"
+    assert metrics["test"] == pytest.approx(read_json("numpy/metrics.json")["test"], abs=5e-3)
+
+
+def test_roles_is_learned_on_cupy(device, cli):
+    assert cli("train", "roles", "--epochs", 2, "--backend", "cupy", "--out", "run").status == 0
+    assert read_json("run/metrics.json")["test"]["accuracy"] >= 0.97
+
+
+def test_a_step_never_waits_for_the_device_and_stays_in_float32(stand_in):
+    trainer = Trainer(roles_task(), RECIPES["roles"], stand_in)
+    launches = []
+    for size in 50, 1000:
+        strict_cupy.counts.clear()
+        assert trainer.step(np.arange(size)).dtype == np.float32
+        assert strict_cupy.counts["waits"] == 0
+        assert strict_cupy.counts["transfers"] == 4  # schedule, words, dropout mask, targets
+        launches.append(strict_cupy.counts["launches"])
+    assert launches[0] == launches[1] > 0
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda a: np.asarray(a),
+        lambda a: np.tanh(a),
+        lambda a: a + np.ones(2),
+        lambda a: np.ones(2) * a,
+        lambda a: a[np.arange(2)],
+        lambda a: a[a > 0],
+        lambda a: a.take(strict_cupy.asarray([2]), axis=0),
+        lambda a: strict_cupy.tanh(a, where=True),
+    ],
+)
+def test_the_stand_in_is_strict(mistake):
+    with pytest.raises((TypeError, IndexError)):
+        mistake(strict_cupy.asarray(np.ones(2)))
+
+
+def test_without_cupy_the_command_says_so(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    result = cli("train", "--backend", "cupy")
+    assert result.status == 2
+    assert "needs CuPy" in result.err and "cuda12" in result.err
+    assert not Path("runs").exists()
+
+
+def no_driver():
+    raise RuntimeError("cudaErrorInsufficientDriver")
+
+
+@pytest.mark.parametrize("count", [no_driver, lambda: 0])
+def test_without_a_gpu_the_command_says_so(count, cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", strict_cupy)
+    monkeypatch.setattr(strict_cupy.cuda.runtime, "getDeviceCount", count)
+    result = cli("train", "--backend", "cupy")
+    assert result.status == 2
+    assert "needs an NVIDIA GPU" in result.err
+
+
+def test_training_leaves_the_blas_threads_as_they_were():
+    trainer = Trainer(roles_task(), replace(RECIPES["roles"], epochs=1), NUMPY)
+    with threadpool_limits(2):
+        before = threadpool_info()
+        trainer.fit()
+        assert all(library in threadpool_info() for library in before)
