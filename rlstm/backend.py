@@ -59,7 +59,8 @@ class Backend:
         # glibc returns freed memory to the system, and faults it back in at the next step,
         # until it has seen one large block freed. After that it keeps twice that much.
         np.empty(30 << 20, np.uint8)
-        # Waking BLAS threads costs more than they save on small products.
+        # On small products more BLAS threads gain little, change the rounding, and make training
+        # several times slower as soon as another program wants a core.
         with threadpool_limits(1 if rows * dim * dim < 4_000_000 else None, user_api="blas"):
             yield
 

@@ -14,8 +14,6 @@ from rlstm.data import download, pipelines, sick
 from rlstm.data.download import Download, fetch
 from tests import samples
 
-pytest.importorskip("pooch")
-
 CONTENT = b"0123456789" * 1000
 CLOSED = "http://127.0.0.1:1/"
 
@@ -102,6 +100,7 @@ def test_a_first_run_downloads_everything_and_a_second_nothing(served, cli):
     assert first.status == 0
     assert served.requests == list(served.files)
     assert f"Downloading {pipelines.WHEEL.label}" in first.err and "Parsing" in first.err
+    assert first.err.count("100%|") >= 5  # four files and the parse
     second = cli("train", "sick", "--epochs", 1, "--out", "second")
     assert len(served.requests) == 4
     assert "Loading" not in second.err and "Unpacking" not in second.err

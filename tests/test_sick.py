@@ -54,7 +54,7 @@ def test_every_way_of_saving_the_table_gives_the_same_pairs(text):
         (TSV.replace("\t5", ""), "line 3: relatedness_score is empty"),
         (TSV.replace("3.5", "5.1"), "line 2: the score '5.1' is not"),
         (TSV.replace("3.5", "nan"), "line 2: the score 'nan' is not"),
-        (TSV.replace("NA", "N\tA"), "line 2: 5 cells, but 4 column names"),
+        (TSV.replace("shut", "sh\tut"), "line 3: 5 cells, but 4 column names"),
         (TSV.replace("pair_ID", "sentence_b"), "line 1: two columns are named sentence_B"),
         (TSV.replace("sentence_A", "first"), "no header line with the columns sentence_A"),
         (TSV.splitlines()[0], "holds no pairs"),
@@ -65,6 +65,12 @@ def test_every_way_of_saving_the_table_gives_the_same_pairs(text):
 def test_a_broken_table_is_refused_with_its_line(text, problem):
     with pytest.raises(InputError, match=f"SICK_train.txt.*{problem}"):
         read(text)
+
+
+@pytest.mark.parametrize("inside", ["\t", "\n"])
+def test_a_quoted_tsv_cell_may_hold_a_tab_or_a_line_break(inside):
+    rows = read(TSV.replace("A café, shut", f'"A{inside}café"').replace('"007"', "007"))
+    assert rows == [('"An open quote', "NA", 3.5), (f"A{inside}café", "He said 007", 5)]
 
 
 def test_one_file_with_a_column_for_the_split():

@@ -195,7 +195,7 @@ def test_rlstm_data_replaces_the_download(cli, tiny_pipeline, monkeypatch):
 
 
 def test_parsed_trees_and_vectors_need_neither_spacy_nor_a_downloader(tiny_sick):
-    result = without(["spacy", "pooch", "requests"], *tiny_sick)
+    result = without(["spacy", "requests"], *tiny_sick)
     assert result.returncode == 0, result.stderr
 
 
@@ -204,7 +204,7 @@ def test_importing_and_help_load_nothing_heavy(args):
     result = python("-X", "importtime", *args)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0 and "rlstm" in loaded
-    assert not loaded & {"spacy", "cupy", "matplotlib", "scipy", "pooch"}
+    assert not loaded & {"spacy", "cupy", "matplotlib", "scipy", "requests"}
 
 
 def test_the_real_sick_and_again_without_spacy(cli, data, english):

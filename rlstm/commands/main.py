@@ -1,6 +1,7 @@
 """``rlstm COMMAND``: picks the command, and turns errors into one message and an exit status."""
 
 import argparse
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     train.add_to(commands)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A folder's name may not fit its encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler, level = logging.StreamHandler(sys.stderr), log.level
     log.addHandler(handler)
     try:

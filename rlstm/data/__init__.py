@@ -1,1 +1,1 @@
-"""From downloads and files to trees and word vectors. spaCy and pooch are imported only on use."""
+"""From downloads and files to trees and word vectors. spaCy is imported only on use."""

@@ -1,11 +1,13 @@
 """Checksummed downloads into the cache, from the first mirror that works."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from rlstm.data.cache import cache_folder, fingerprint
+from rlstm.data.files import replacing
 from rlstm.errors import InputError
 from rlstm.progress import bar, log
 
@@ -17,6 +19,7 @@ TIMEOUTS = (4, 30)
 class Download:
     name: str
     size: int
+    """In bytes. It is only for show, so it need not be exact."""
     sha256: str
     mirrors: tuple[str, ...]
     """Addresses of folders that hold the file, each ending in a slash."""
@@ -46,42 +49,44 @@ def fetch(downloads: Sequence[Download], otherwise: str = "") -> None:
 
 def _try_mirrors(download: Download) -> list[str]:
     """Download the file. Returns what went wrong at each mirror, or nothing on success."""
-    try:
-        import pooch
-        import requests
-    except ImportError as error:
-        return [f"downloads need the package {error.name}, which is not installed"]
+    import requests
 
     log.info("Downloading %s", download.label)
-    pooch.get_logger().setLevel("WARNING")
     failures, silent_hosts = [], set()
     for mirror in download.mirrors:
         host = urlsplit(mirror).netloc
         if host in silent_hosts:  # Waiting for it again would only delay the message.
             continue
         try:
-            with bar(
-                total=download.size, unit="B", unit_scale=True, unit_divisor=1024, delay=0.5
-            ) as b:
-                get = pooch.HTTPDownloader(b if not b.disable else False, 1 << 16, timeout=TIMEOUTS)
-                pooch.retrieve(
-                    mirror + download.name,
-                    download.sha256,
-                    fname=download.name,
-                    path=download.path.parent,
-                    downloader=get,
-                )
+            with requests.get(mirror + download.name, stream=True, timeout=TIMEOUTS) as response:
+                response.raise_for_status()
+                _save(download, response.iter_content(1 << 16))
             return []
-        except requests.HTTPError as error:
-            failures.append(f"{host} answered {error}".partition(" for url")[0])
+        except requests.HTTPError:
+            failures.append(f"{host} answered {response.status_code} {response.reason}")
         except requests.Timeout:
             failures.append(f"{host} did not answer in time")
             silent_hosts.add(host)
-        except requests.RequestException:
-            failures.append(f"no working connection to {host}")
-        except ValueError:
+        except requests.RequestException as error:
+            failures.append(f"no working connection to {host} ({type(error).__name__})")
+        except _WrongChecksum:
             failures.append(f"the copy at {host} has the wrong checksum")
     return failures
+
+
+class _WrongChecksum(Exception):
+    pass
+
+
+def _save(download: Download, pieces: Iterable[bytes]) -> None:
+    checksum = hashlib.sha256()
+    progress = bar(total=download.size, unit="B", unit_scale=True, unit_divisor=1024)
+    with progress, replacing(download.path) as file:
+        for piece in pieces:
+            checksum.update(piece)
+            progress.update(file.write(piece))
+        if checksum.hexdigest() != download.sha256:
+            raise _WrongChecksum
 
 
 def _by_hand(missing: Sequence[Download], failures: list[str]) -> str:

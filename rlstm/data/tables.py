@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from rlstm.data.files import read_lines
@@ -26,7 +27,7 @@ def read_columns(path: Path, names: Sequence[str]) -> Iterator[tuple[str, list[s
     columns = [header.index(_folded(name)) for name in names]
     number = start
     try:
-        for end, cells in _rows(lines[start:], separator):
+        for end, cells in _rows(lines[start:], separator, len(header)):
             place, number = f"{path}, line {number + 1}", start + end
             if not any(cells) or (_folded(cells[0]) == header[0] and _header(cells) == header):
                 continue
@@ -52,16 +53,27 @@ def _find_header(path: Path, lines: list[str], names: Sequence[str]) -> tuple[in
     )
 
 
-def _rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: list[str], separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
     """The number of each row's last line, and its cells."""
-    if separator == "\t":  # A quote in a TSV file is text, unless it wraps a whole cell.
-        for number, line in enumerate(lines, 1):
-            yield number, [_unquoted(cell.strip()) for cell in line.split("\t")]
-    else:
-        ended = (line + "\n" for line in lines)
-        reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
-        for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
+    rest, number = (line + "\n" for line in lines), 0
+    for line in rest:
+        # In a TSV file a quote is text, unless it wraps a cell or the row is broken without it.
+        if separator == "\t" and not _is_split(line, width):
+            cells = [_unquoted(cell.strip()) for cell in line.split("\t")]
+            number += 1
+        else:
+            source = chain([line], rest)
+            reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+            cells = [cell.strip() for cell in next(reader)]
+            number += reader.line_num
+        yield number, cells
+
+
+def _is_split(line: str, width: int) -> bool:
+    """Whether a TSV line may hold a quoted cell that a tab or a line break has cut in two."""
+    cells = line.rstrip("\n").split("\t")
+    opened = any(cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in cells)
+    return opened and (len(cells) < width or any(cells[width:]))
 
 
 def _unquoted(cell: str) -> str:

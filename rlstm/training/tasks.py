@@ -16,7 +16,8 @@ from rlstm.structure.graph import Tree
 from rlstm.training.targets import Labels, Scores, Target
 
 _WITHOUT_DOWNLOADS = (
-    "Or name copies that you have: --data for SICK, --parser for a spaCy pipeline.\n"
+    "Or name what you have: --data for SICK, --parser for a spaCy pipeline. Parsed trees\n"
+    "(--data) with a file of --vectors need no pipeline.\n"
     "`python -m rlstm.train roles` needs none of these files."
 )
 
