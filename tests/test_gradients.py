@@ -93,7 +93,7 @@ def test_the_relatedness_head(squash, dropout):
 
 def test_a_classifier_at_each_node():
     """Eq. 10 and 11."""
-    layer, h, labels = Linear(3, 5, rng(), ["W"], ["b"]), rng().normal(size=(4, 3)), np.arange(4)
+    layer, h, labels = Linear(3, 5, rng(), "W", "b"), rng().normal(size=(4, 3)), np.arange(4)
     dh = layer.backward(h, nll_loss(layer(h), labels)[1])
     values, gradients = {"h": h, **layer.weights()}, {"h": dh, **layer.gradients()}
     assert check_gradients(lambda: nll_loss(layer(h), labels)[0], values, gradients)

@@ -24,7 +24,7 @@ class Cell(Layer, ABC):
     """The equations of one level of nodes, and of the edges that arrive there."""
 
     W: Linear
-    """The input's product for each of G gates. The engine applies it to the whole batch."""
+    """The input's product, with a list of G symbols. The engine applies it to the whole batch."""
 
     @abstractmethod
     def leaf(self, Wx: Array) -> tuple[Arrays, LeafBackprop]:

@@ -25,7 +25,7 @@ class RelatednessHead(Layer):
         self.U = Parameter.uniform(rng, 2 * d, (hidden, d), "U")
         self.V = Parameter.uniform(rng, 2 * d, (hidden, d), "V")
         self.b_h = Parameter.uniform(rng, 2 * d, (hidden,), "b_h")
-        self.output = Linear(hidden, K, rng, ["W"], ["b_p"])
+        self.output = Linear(hidden, K, rng, "W", "b_p")
         self.squash, self.dropout = activation(squash), dropout
 
     def forward(

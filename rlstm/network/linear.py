@@ -1,30 +1,23 @@
 """Matrix products and their gradients.
 
-A matrix is (outputs, inputs), as in the paper. With several symbols it is a stack of G
+A matrix is (outputs, inputs), as in the paper. With a list of symbols it is a stack of G
 matrices, one for each gate, and the output is a stack too: (G, rows, outputs).
 """
-
-from collections.abc import Sequence
 
 import numpy as np
 
 from rlstm.backend import Array, xp_of
-from rlstm.network.parameters import Layer, Parameter
+from rlstm.network.parameters import Layer, Parameter, Symbols
 
 
 class Linear(Layer):
     """y = W x + b for each row x. ``W`` and ``b`` are the symbols; without ``b``, no bias."""
 
     def __init__(
-        self,
-        n_in: int,
-        n_out: int,
-        rng: np.random.Generator,
-        W: Sequence[str],
-        b: Sequence[str] = (),
+        self, n_in: int, n_out: int, rng: np.random.Generator, W: Symbols, b: Symbols | None = None
     ) -> None:
-        self.W = Parameter.uniform(rng, n_in, (n_out, n_in), *W)
-        self.b = Parameter.uniform(rng, n_in, (n_out,), *b) if b else None
+        self.W = Parameter.uniform(rng, n_in, (n_out, n_in), W)
+        self.b = Parameter.uniform(rng, n_in, (n_out,), b) if b else None
 
     def __call__(self, x: Array) -> Array:
         y = x @ self.W.value.swapaxes(-1, -2)
@@ -51,7 +44,7 @@ class Linear(Layer):
 class Recurrent(Linear):
     """A ``Linear`` without bias, made fast for use on every level of one pass of the engine."""
 
-    def __init__(self, d: int, rng: np.random.Generator, U: Sequence[str]) -> None:
+    def __init__(self, d: int, rng: np.random.Generator, U: Symbols) -> None:
         super().__init__(d, d, rng, U)
 
     def start_forward(self) -> None:

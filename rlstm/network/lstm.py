@@ -20,7 +20,7 @@ class RelationGatedLSTM(Cell):
     def __init__(self, n: int, d: int, rng: np.random.Generator) -> None:
         self.W = Linear(n, d, rng, ["W_i", "W_o", "W_u", "W_f"], ["b_i", "b_o", "b_u", "b_f"])
         self.U = Recurrent(d, rng, ["U_i", "U_o", "U_u"])
-        self.U_f = Recurrent(d, rng, ["U_f"])
+        self.U_f = Recurrent(d, rng, "U_f")
 
     def leaf(self, Wx: Array) -> tuple[Arrays, LeafBackprop]:
         """Eq. 6 without its sums over children. ``node`` adds those."""

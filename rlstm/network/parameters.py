@@ -1,29 +1,32 @@
 """Parameters: their values, gradients and names, and the one buffer that holds them all."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from rlstm.backend import NUMPY, Array, Backend
 
+Symbols: TypeAlias = str | list[str]
+
 
 class Parameter:
     """A learned array, and the gradient that backpropagation adds up for it.
 
-    It carries the paper's symbol. With several symbols, it is a stack with one array for each.
+    It carries the paper's symbol. With a list of symbols, it is a stack with one array for each.
     """
 
-    def __init__(self, value: Array, *symbols: str) -> None:
+    def __init__(self, value: Array, symbols: Symbols) -> None:
         self.value, self.grad, self.symbols = value, np.zeros_like(value), symbols
 
     @classmethod
     def uniform(
-        cls, rng: np.random.Generator, fan_in: int, shape: tuple[int, ...], *symbols: str
+        cls, rng: np.random.Generator, fan_in: int, shape: tuple[int, ...], symbols: Symbols
     ) -> "Parameter":
         """Arrays of that shape, one for each symbol, uniform in ±1/sqrt(fan_in)."""
-        stack = (len(symbols),) if len(symbols) > 1 else ()
-        return cls(rng.uniform(-1, 1, stack + shape) / np.sqrt(fan_in), *symbols)
+        stack = () if isinstance(symbols, str) else (len(symbols),)
+        return cls(rng.uniform(-1, 1, stack + shape) / np.sqrt(fan_in), symbols)
 
 
 class Layer:
@@ -52,10 +55,12 @@ class Layer:
         arrays: dict[str, Array] = {}
         for parameter in self.parameters():
             array, symbols = getattr(parameter, which), parameter.symbols
-            for j, symbol in enumerate(symbols):
+            if isinstance(symbols, str):
+                array, symbols = [array], [symbols]
+            for symbol, part in zip(symbols, array, strict=True):
                 if symbol in arrays:
                     raise ValueError(f"two parameters are named {symbol}")
-                arrays[symbol] = array[j] if len(symbols) > 1 else array
+                arrays[symbol] = part
         return arrays
 
 

@@ -122,11 +122,7 @@ class DAG:
 
 
 class Tree(DAG):
-    """A dependency tree: each word's head (0 for the root) and its relation to that head.
-
-    >>> Tree(["Dogs", "chased", "cats"], heads=[2, 0, 2], relations=["nsubj", "root", "dobj"]).root
-    Edge(child=2, parent=0, relation='root')
-    """
+    """A dependency tree: each word's head (0 for the root) and its relation to that head."""
 
     def __init__(
         self, words: Sequence[str], heads: Sequence[int], relations: Sequence[str]

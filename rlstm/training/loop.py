@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +52,12 @@ class Trainer:
     def prepare(self, pairs: Pairs[Tree]) -> PreparedPairs:
         return PreparedPairs(pairs, self.task, self.model.encoder.relations, self.backend)
 
+    @contextmanager
+    def _computing(self) -> Iterator[None]:
+        # ``fit`` reports overflow once, instead of a warning from every line that meets it.
+        with self.backend.tuned(self.recipe.batch_size, self.recipe.dim), np.errstate(all="ignore"):
+            yield
+
     def step(self, rows: Array) -> Array:
         """Learn from these training pairs, and return their mean loss."""
         l2_loss(self.theta, self.recipe.l2)
@@ -63,15 +70,14 @@ class Trainer:
     def train_epoch(self) -> float:
         """One pass over the training pairs in a new order. Returns the mean loss."""
         batches = _cut(self.rng.permutation(len(self.train)), self.recipe.batch_size)
-        # ``fit`` reports overflow once, instead of a warning from every line that meets it.
-        with self.backend.tuned(len(batches[0]), self.recipe.dim), np.errstate(all="ignore"):
+        with self._computing():
             steps = bar(batches, brief=True, unit=" batches")
             return float(sum(self.step(rows) * len(rows) for rows in steps)) / len(self.train)
 
     def probabilities(self, pairs: PreparedPairs) -> Array:
         """Each pair's distribution over the K classes, on the host."""
         batches = _cut(np.arange(len(pairs)), _PREDICTION_BATCH)
-        with self.backend.tuned(len(batches[0]), self.recipe.dim), np.errstate(all="ignore"):
+        with self._computing():
             parts = [softmax(self.model.forward(pairs.batch(rows))[0]) for rows in batches]
         return self.backend.to_host(self.backend.xp.concatenate(parts))
 

@@ -45,7 +45,7 @@ class Recipe:
 
 
 RECIPES = {
-    # This task stays at chance if all gates start alike, or under weight decay.
+    # The gates start far apart and do not decay, since only their differences can solve this task.
     "roles": Recipe(
         name="roles",
         dim=64,
