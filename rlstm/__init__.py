@@ -1,5 +1,6 @@
 """The relation-gated LSTM and the Typed Dependency Tree-LSTM, by hand, on NumPy or CuPy."""
 
+from rlstm.drawing.graphs import draw
 from rlstm.errors import InputError
 from rlstm.network.encoder import TreeLSTM
 from rlstm.network.gradcheck import GradientError, check_backprop, check_cell, check_gradients
@@ -18,4 +19,5 @@ __all__ = [
     "check_backprop",
     "check_cell",
     "check_gradients",
+    "draw",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rlstm.errors import InputError
 
@@ -62,6 +62,12 @@ class DAG:
 
     def __repr__(self) -> str:
         return f"DAG(words={list(self.words)}, edges={[tuple(edge) for edge in self.edges]})"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """In a notebook, a graph shows as a picture, unless it is too large for one."""
+        from rlstm.drawing.graphs import MAX_EDGES, draw  # the one import that points upwards
+
+        return draw(self)._repr_mimebundle_(**options) if len(self.edges) <= MAX_EDGES else {}
 
     def _error(self, problem: str) -> InputError:
         shown = self.text if len(self.text) <= 80 else self.text[:77] + "..."

@@ -1,0 +1,1 @@
+"""Pictures of trees and DAGs. matplotlib is imported only when one is drawn."""
