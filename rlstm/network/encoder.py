@@ -41,6 +41,10 @@ class TreeLSTM(Layer):
         backend = backend_of(self.cell.W.W.value)
         return Forest(graphs, self.relations).batch(np.arange(len(graphs)), backend)[0]
 
+    def encode(self, graph: DAG, x: Array) -> Array:
+        """The vector (d,) of one graph, whose word t has the input ``x[t - 1]``."""
+        return self.forward(self.schedule([graph]), x)[0][0]
+
     def forward(self, schedule: Schedule, x: Array) -> tuple[Array, Callable[..., Array | None]]:
         """Each sentence's vector (B, d): the hidden state on its edge into ROOT."""
         expected = (int(schedule.layout.input.max()) + 1, self.n)

@@ -32,8 +32,8 @@ class RelationGate(Layer):
         edges = Groups(relation, len(per_relation), backend)
 
         def backprop(dr: Array) -> None:
-            dz = edges.sum(dr) * self.g.slope(per_relation)
-            self.W.grad += dz[:-1].T
-            self.b.grad += dz.sum(axis=0)
+            da = edges.sum(dr) * self.g.slope(per_relation)
+            self.W.grad += da[:-1].T
+            self.b.grad += da.sum(axis=0)
 
         return edges.spread(per_relation), backprop

@@ -38,12 +38,12 @@ class RelatednessHead(Layer):
         kept, back_dropout = dropout(h_s, self.dropout, rng)
 
         def backprop(dlogits: Array) -> tuple[Array, Array]:
-            dz = back_dropout(self.output.backward(kept, dlogits)) * self.squash.slope(h_s)
-            U.grad += dz.T @ product
-            V.grad += dz.T @ distance
-            b_h.grad += dz.sum(axis=0)
-            dproduct = dz @ U.value
-            ddifference = (dz @ V.value) * xp_of(dz).sign(h_l - h_r)
+            da = back_dropout(self.output.backward(kept, dlogits)) * self.squash.slope(h_s)
+            U.grad += da.T @ product
+            V.grad += da.T @ distance
+            b_h.grad += da.sum(axis=0)
+            dproduct = da @ U.value
+            ddifference = (da @ V.value) * xp_of(da).sign(h_l - h_r)
             return dproduct * h_r + ddifference, dproduct * h_l - ddifference
 
         return self.output(kept), backprop

@@ -4,7 +4,7 @@ A node's state is (c, o). The hidden state belongs to an edge, so a node with tw
 two (figure 6). On a chain this is the R-LSTM of eq. 3. With r = 1 it is the Dependency
 Tree-LSTM of eq. 2, and on a chain the LSTM of eq. 1.
 
-``z`` is a gate before its activation, and ``dv`` is the loss's gradient at ``v``.
+``a`` is a gate's weighted sum, before its activation. ``dv`` is the loss's gradient at ``v``.
 """
 
 import numpy as np
@@ -30,10 +30,10 @@ class RelationGatedLSTM(Cell):
 
         def backprop(dstate: Arrays) -> Arrays:
             dc, do = dstate
-            dz_i = dc * u * i * (1 - i)
-            dz_o = do * o * (1 - o)
-            dz_u = dc * i * (1 - u * u)
-            return dz_i, dz_o, dz_u
+            da_i = dc * u * i * (1 - i)
+            da_o = do * o * (1 - o)
+            da_u = dc * i * (1 - u * u)
+            return da_i, da_o, da_u
 
         return (c, o), backprop
 
@@ -47,12 +47,12 @@ class RelationGatedLSTM(Cell):
 
         def backprop(dstate: Arrays) -> tuple[Arrays, Arrays]:
             dc, _ = dstate
-            dz_iou = xp_of(dc).stack(back_iou(dstate))
+            da_iou = xp_of(dc).stack(back_iou(dstate))
             dc_k = parent.spread(dc) * f_k
-            dz_f = dc_k * c_k * (1 - f_k)
-            dh_C = self.U.backward(h_C, dz_iou)
-            dh_k = parent.spread(dh_C) + self.U_f.backward(h_k, dz_f)
-            return (*dz_iou, parent.sum(dz_f)), (dh_k, dc_k)
+            da_f = dc_k * c_k * (1 - f_k)
+            dh_C = self.U.backward(h_C, da_iou)
+            dh_k = parent.spread(dh_C) + self.U_f.backward(h_k, da_f)
+            return (*da_iou, parent.sum(da_f)), (dh_k, dc_k)
 
         return (c, o), backprop
 

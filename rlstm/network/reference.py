@@ -49,7 +49,7 @@ def encode(
         c, o = node(t)
         r = np.ones_like(c)
         if relations is not None:
-            z = np.arange(len(relations)) == relations.index(relation)  # one-hot; 0 if unknown
+            z = np.arange(len(relations)) == relations.index(relation)  # one-hot
             r = g(weights["W_r"] @ z + weights["b_r"])
         return o * np.tanh(c * r), c
 
