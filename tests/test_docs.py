@@ -5,6 +5,7 @@ import pytest
 from tests.samples import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES += sorted(CHECKOUT.glob("tutorials/*.md")) + sorted(CHECKOUT.glob("tutorials/*.ipynb"))
 
 
 def test_the_examples_run(capsys):
