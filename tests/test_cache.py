@@ -64,6 +64,14 @@ def test_whitespace_is_never_a_node_and_an_empty_text_is_named(tiny_pipeline):
         pipeline.parse(["The dog", " \n"])
 
 
+@pytest.mark.parametrize("text", ["dog " * 10_001, "o" * 200_001], ids=["words", "letters"])
+def test_a_huge_text_is_refused_before_spacy_is_loaded(text, tiny_pipeline):
+    pipeline = Parser(str(tiny_pipeline))
+    with pytest.raises(InputError, match="over the limit"):
+        pipeline.parse([text])
+    assert "_nlp" not in vars(pipeline)
+
+
 def test_a_pipeline_without_a_parser_is_refused():
     pytest.importorskip("spacy").blank("en").to_disk("blank")
     with pytest.raises(InputError, match="no dependency parser"):

@@ -119,6 +119,13 @@ def test_nan_stops_the_run_and_the_last_good_checkpoint_stays(cli, tiny_sick, mo
     assert read_json("bad/metrics.json")["test"] is None
 
 
+def test_a_run_that_saved_nothing_can_be_tried_again_in_the_same_place(cli, tiny_sick):
+    result = cli(*tiny_sick, "--lr", 1e300, "--out", "run")
+    assert result.status == 2 and "smaller --lr" in result.err
+    assert not Path("run").exists()
+    assert cli(*tiny_sick, "--out", "run").status == 0
+
+
 def test_an_undefined_correlation_is_null(cli, tiny_sick):
     samples.write(Path("parsed/dev/sim.txt"), [3] * samples.SIZES["dev"])
     assert cli(*tiny_sick, "--out", "run").status == 0

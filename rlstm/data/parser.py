@@ -10,10 +10,12 @@ from rlstm.data import pipelines
 from rlstm.data.cache import cached, digest, fingerprint
 from rlstm.errors import InputError
 from rlstm.progress import bar, log
-from rlstm.structure.graph import ROOT, Tree
+from rlstm.structure.graph import MAX_WORDS, ROOT, Tree
 
 SCHEME = "spacy-1"
 """Names the way in which a text becomes a tree. A change to that way needs a new name."""
+
+MAX_LETTERS = 200_000
 
 _UNUSED = ["attribute_ruler", "lemmatizer", "morphologizer", "ner", "senter", "tagger"]
 
@@ -55,8 +57,14 @@ class Parser:
     def parse(self, texts: Sequence[str]) -> list[Tree]:
         """One tree for each text, however many sentences it holds."""
         texts = [" ".join(text.split()) for text in texts]  # spaCy makes words of other whitespace
-        if "" in texts:
-            raise InputError(f"text {texts.index('') + 1} is empty")
+        for number, text in enumerate(texts, 1):
+            if not text:
+                raise InputError(f"text {number} is empty")
+            if text.count(" ") >= MAX_WORDS or len(text) > MAX_LETTERS:
+                raise InputError(
+                    f"the text {text[:60]!r}... is over the limit of {MAX_WORDS:,} words or "
+                    f"{MAX_LETTERS:,} letters"
+                )
         distinct = sorted(set(texts))
         entry = cached("parses", (SCHEME, self.identity, distinct), lambda: self._parse(distinct))
         trees = {text: Tree(*row) for text, row in zip(distinct, json.loads(entry), strict=True)}

@@ -39,12 +39,19 @@ class RunFolder:
 
     def __init__(self, trainer: Trainer, out: Path | None = None) -> None:
         self._trainer = trainer
+        self._was_there = out is not None and out.exists()
         if out:
             check_unused(out)
             out.mkdir(parents=True, exist_ok=True)
         self.path = out or _new_folder(f"{trainer.task.name}-{trainer.recipe.model}")
         (self.path / "config.json").touch(exist_ok=False)  # Of two runs at once, one stops here.
         self._write_config()
+
+    def give_up(self) -> None:
+        """Undo the start of a run that saved nothing, so that it can be tried again here."""
+        (self.path / "config.json").unlink()
+        if not self._was_there and not any(self.path.iterdir()):
+            self.path.rmdir()
 
     def _write_config(self) -> None:
         trainer, task = self._trainer, self._trainer.task

@@ -36,6 +36,9 @@ def run(task: Task, recipe: Recipe, backend: Backend = NUMPY, out: Path | None =
             raise
         kept = f"{folder.path} keeps the weights of epoch {trainer.best.epoch}"
         raise Diverged(f"{error}. {kept}") from error
+    finally:
+        if not trainer.epochs:
+            folder.give_up()
 
     predictions = task.target.decode(trainer.probabilities(trainer.prepare(task.splits.test)))
     test = task.target.metrics(predictions, task.splits.test.targets)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rlstm.backend import Array, backend_of, xp_of
+from rlstm.backend import Array, backend_of
 from rlstm.errors import InputError
 from rlstm.network.engine import propagate
 from rlstm.network.gate import RelationGate
@@ -47,10 +47,10 @@ class TreeLSTM(Layer):
 
     def forward(self, schedule: Schedule, x: Array) -> tuple[Array, Callable[..., Array | None]]:
         """Each sentence's vector (B, d): the hidden state on its edge into ROOT."""
-        expected = (int(schedule.layout.input.max()) + 1, self.n)
+        xp = schedule.backend.xp
+        x, expected = xp.asarray(x), (int(schedule.layout.input.max()) + 1, self.n)
         if x.shape != expected:
             raise InputError(f"x has the shape {x.shape}, but this batch needs {expected}")
-        xp = xp_of(x)
         if self.gate:
             r, back_gate = self.gate.forward(schedule.relation)
         else:
