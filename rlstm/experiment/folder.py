@@ -5,7 +5,7 @@ import io
 import json
 import math
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -100,7 +100,7 @@ class RunFolder:
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         writer.writerow(["sentence_a", "sentence_b", "target", "prediction"])
         for a, b, *values in zip(test.a, test.b, test.targets, predictions, strict=True):
-            writer.writerow(_cells([a.text, b.text, *values]))
+            writer.writerow(map(_cell, [a.text, b.text, *values]))
         write_file(self.path / "predictions.tsv", text.getvalue().encode("utf-8"))
 
     def _write_json(self, name: str, content: Mapping[str, Any]) -> None:
@@ -125,11 +125,8 @@ def _defined(metrics: Mapping[str, float]) -> dict[str, float | None]:
     return {name: None if math.isnan(value) else value for name, value in metrics.items()}
 
 
-def _cells(values: Iterable[str | float]) -> Iterable[str]:
-    for value in values:
-        if isinstance(
-            value, str
-        ):  # An apostrophe stops a spreadsheet from running it as a formula.
-            yield f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
-        else:
-            yield f"{value:.7g}"
+def _cell(value: str | float) -> str:
+    if not isinstance(value, str):
+        return f"{value:.7g}"
+    # An apostrophe stops a spreadsheet from running the text as a formula.
+    return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value

@@ -50,7 +50,7 @@ class Trainer:
         self.epochs: list[Epoch] = []
 
     def prepare(self, pairs: Pairs[Tree]) -> PreparedPairs:
-        return PreparedPairs(pairs, self.task, self.model.encoder.relations, self.backend)
+        return PreparedPairs(pairs, self.task.vectors, self.model.encoder.relations, self.backend)
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
@@ -85,7 +85,8 @@ class Trainer:
     def best(self) -> Epoch:
         """The epoch with the best dev score; of several, the last."""
         metric = self.task.target.chief_metric
-        return max(self.epochs[::-1], key=lambda e: np.nan_to_num(e.dev[metric], nan=-math.inf))
+        defined = [epoch for epoch in self.epochs[::-1] if not math.isnan(epoch.dev[metric])]
+        return max(defined, key=lambda epoch: epoch.dev[metric], default=self.epochs[-1])
 
     def fit(self, after_epoch: Callable[[Epoch], None] = lambda epoch: None) -> None:
         """Train for the recipe's epochs, and leave the model with the best one's weights."""
@@ -103,12 +104,13 @@ class Trainer:
                 )
             dev = target.metrics(target.decode(p), self.dev.pairs.targets)
             self.epochs.append(epoch := Epoch(number, loss, seconds, dev))
-            if epoch is self.best:
+            is_best = epoch is self.best
+            if is_best:
                 best_weights = self.theta.value.copy()
             log.info(
                 f"epoch {number:2}/{self.recipe.epochs}  loss {loss:.4f}  dev "
                 + "  ".join(f"{name} {value:.4f}" for name, value in dev.items())
-                + f"  {seconds:.2f} s{'  *' if epoch is self.best else ''}"
+                + f"  {seconds:.2f} s{'  *' if is_best else ''}"
             )
             after_epoch(epoch)
         self.theta.value[...] = best_weights

@@ -7,6 +7,7 @@ import numpy as np
 
 from rlstm.backend import Array, Backend, xp_of
 from rlstm.data.pairs import Pairs
+from rlstm.data.vectors import WordVectors
 from rlstm.network.encoder import TreeLSTM
 from rlstm.network.heads import RelatednessHead
 from rlstm.network.parameters import Layer
@@ -29,11 +30,11 @@ class PreparedPairs:
     """Pairs with their subtrees shared and their word vectors on the backend."""
 
     def __init__(
-        self, pairs: Pairs[Tree], task: Task, relations: Relations, backend: Backend
+        self, pairs: Pairs[Tree], vectors: WordVectors, relations: Relations, backend: Backend
     ) -> None:
         self.pairs, self.backend = pairs, backend
         self.forest = Forest(pairs.sentences, relations, share=True)
-        self.table = backend.xp.asarray(task.vectors.table(self.forest.words))
+        self.table = backend.xp.asarray(vectors.table(self.forest.words))
 
     def __len__(self) -> int:
         return len(self.pairs)

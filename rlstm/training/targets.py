@@ -28,7 +28,7 @@ class Scores:
 
     def decode(self, p: Array) -> list[Any]:
         scores = self.low + (expected_score(p) - 1) / (self.K - 1) * (self.high - self.low)
-        return list(scores.clip(self.low, self.high).tolist())
+        return scores.clip(self.low, self.high).tolist()
 
     def metrics(self, predicted: Sequence[float], true: Sequence[float]) -> dict[str, float]:
         x, y = np.asarray(predicted), np.asarray(true)
