@@ -7,9 +7,10 @@ backends see the same ones.
 
 import importlib
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, nullcontext
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
@@ -22,6 +23,34 @@ Array: TypeAlias = NDArray[Any]
 """An array of either backend."""
 
 BACKENDS = ("numpy", "cupy")
+
+
+class _OneThread:
+    """Holds BLAS to one thread for as long as any of the program's threads is inside."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside = threading.Lock(), 0
+
+    @cached_property
+    def _controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit = self._controller.limit(limits=1)
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+_ONE_THREAD = _OneThread()
 
 
 class Backend:
@@ -54,14 +83,12 @@ class Backend:
     @contextmanager
     def tuned(self, rows: int, dim: int) -> Iterator[None]:
         """Set the process up for many products of about (rows, dim) by (dim, dim)."""
-        from threadpoolctl import threadpool_limits
-
         # glibc returns freed memory to the system, and faults it back in at the next step,
         # until it has seen one large block freed. After that it keeps twice that much.
         np.empty(30 << 20, np.uint8)
         # On small products more BLAS threads gain little, change the rounding, and make training
         # several times slower as soon as another program wants a core.
-        with threadpool_limits(1 if rows * dim * dim < 4_000_000 else None, user_api="blas"):
+        with _ONE_THREAD if rows * dim * dim < 4_000_000 else nullcontext():
             yield
 
 

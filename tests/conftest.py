@@ -1,6 +1,7 @@
 import os
 import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+import rlstm
 from rlstm import InputError
 from rlstm.backend import get_backend
 from rlstm.commands.main import main
@@ -71,8 +73,8 @@ def device(request):
 
 @pytest.fixture
 def data():
-    if not all((DATA / name).is_dir() for name in ("sick", "sick-stanford", "glove-sick")):
-        pytest.skip("needs sick/, sick-stanford/ and glove-sick/ in the folder RLSTM_DATA")
+    if not all((DATA / name).is_dir() for name in ("sick", "sick-stanford", "glove-sick", "ud")):
+        pytest.skip("needs sick/, sick-stanford/, glove-sick/ and ud/ in the folder RLSTM_DATA")
     return DATA
 
 
@@ -94,6 +96,13 @@ def tiny_sick(tmp_path):
     data = samples.write_parsed(tmp_path / "parsed")
     vectors = samples.write_vectors(tmp_path / "vectors.txt")
     return ["train", "sick", "--data", data, "--vectors", vectors, "--dim", 8, "--epochs", 3]
+
+
+@pytest.fixture
+def fit(tmp_path):
+    """``rlstm.fit``, small, on a file of vectors that also has a word unseen in training."""
+    vectors = samples.write_vectors(tmp_path / "vectors.txt", [*samples.VOCABULARY, "yak"])
+    return partial(rlstm.fit, vectors=vectors, dim=8, epochs=3)
 
 
 @pytest.fixture

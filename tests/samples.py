@@ -1,5 +1,7 @@
 """Small made-up inputs: graphs, data sets, vectors and a spaCy pipeline."""
 
+import csv
+import io
 import json
 import os
 import subprocess
@@ -119,15 +121,37 @@ def write_pipeline(folder):
     return folder
 
 
+def tree(text):
+    return Tree(text.split(), HEADS, LABELS)
+
+
+def tree_pairs(split="train"):
+    """The inputs and scores of ``pairs``, as ``rlstm.fit`` takes them."""
+    rows = list(pairs(split))
+    return [(tree(a), tree(b)) for a, b, _ in rows], [y for _, _, y in rows]
+
+
+def conllu(text, comment=None, relations=LABELS):
+    rows = zip(text.split(), HEADS, relations, strict=True)
+    lines = [f"{t}\t{w}\t_\t_\t_\t_\t{h}\t{r}\t_\t_" for t, (w, h, r) in enumerate(rows, 1)]
+    return "\n".join([f"# {comment}"] * bool(comment) + lines) + "\n"
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
 def read_json(path):
     return json.loads(Path(path).read_text(encoding="utf-8"))
 
 
-def python(*args, **environment):
+def python(*args, stdin=None, **environment):
     """Run Python in a new process, with this checkout's rlstm."""
     env = {**os.environ, "PYTHONPATH": str(CHECKOUT), **environment}
     command = [sys.executable, *map(str, args)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=env, check=False)
+    return subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", env=env, check=False
+    )
 
 
 def without(modules, *args):

@@ -10,12 +10,14 @@ from rlstm import Tree, TreeLSTM, check_backprop, check_cell, check_gradients
 from rlstm.backend import NUMPY
 from rlstm.network.activations import ACTIVATIONS
 from rlstm.network.engine import propagate
-from rlstm.network.heads import RelatednessHead
+from rlstm.network.heads import RelatednessHead, SentenceHead
 from rlstm.network.linear import Linear
 from rlstm.network.losses import kl_loss, l2_loss, nll_loss, target_distribution
 from rlstm.network.lstm import RelationGatedLSTM
-from rlstm.network.parameters import Layer, pack
+from rlstm.network.optimisers import SGD
+from rlstm.network.parameters import Layer, Parameter, pack
 from rlstm.structure.forest import Forest
+from rlstm.training.embedding import Embedding
 from tests.samples import DOGS, RELATIONS, STRUCTURES, batches, word_inputs
 
 LOSSES = {
@@ -82,13 +84,27 @@ def test_a_top_down_pass(graphs):
     assert check_backprop(forward, inputs, encoder.cell)
 
 
+@pytest.mark.parametrize("ordered", [False, True])
 @pytest.mark.parametrize("dropout", [0, 0.4])
 @pytest.mark.parametrize("squash", ["sigmoid", "relu"])
-def test_the_relatedness_head(squash, dropout):
-    head = RelatednessHead(3, 4, 5, rng(), squash, dropout)
+def test_the_relatedness_head(squash, dropout, ordered):
+    head = RelatednessHead(3, 4, 5, rng(), squash, dropout, ordered)
     inputs = dict(zip(["h_l", "h_r"], rng().normal(size=(2, 6, 3)), strict=True))
     checked = check_backprop(lambda h_l, h_r: head.forward(h_l, h_r, rng()), inputs, head)
-    assert set(checked) == {"U", "V", "b_h", "W", "b_p", "h_l", "h_r"}
+    assert set(checked) == {"U", "V", "b_h", "W", "b_p", "h_l", "h_r", *["D"] * ordered}
+
+
+def test_the_sentence_head():
+    head = SentenceHead(3, 4, rng(), dropout=0.4)
+    checked = check_backprop(lambda h: head.forward(h, rng()), {"h": rng().random((5, 3))}, head)
+    assert set(checked) == {"W", "b", "h"}
+
+
+def test_a_word_that_is_read_twice_is_tuned_by_the_sum_and_others_stay():
+    embedding = Embedding("abc", np.zeros((3, 2)), tuned=True)
+    rows, _ = embedding.find(["c", "a", "C"], None)
+    embedding.tune(rows, np.arange(6.0).reshape(3, 2), SGD(Parameter(embedding.values, "x"), 0.5))
+    assert embedding.values.tolist() == [[-1, -1.5], [0, 0], [-2, -3]]
 
 
 def test_a_classifier_at_each_node():

@@ -54,9 +54,9 @@ def test_every_way_of_saving_the_table_gives_the_same_pairs(text):
         (TSV.replace("\t5", ""), "line 3: relatedness_score is empty"),
         (TSV.replace("3.5", "5.1"), "line 2: the score '5.1' is not"),
         (TSV.replace("3.5", "nan"), "line 2: the score 'nan' is not"),
-        (TSV.replace("shut", "sh\tut"), "line 3: 5 cells, but 4 column names"),
+        (TSV.replace("shut", "sh\tut"), "line 3: 5 cells, but 4 columns"),
         (TSV.replace("pair_ID", "sentence_b"), "line 1: two columns are named sentence_B"),
-        (TSV.replace("sentence_A", "first"), "no header line with the columns sentence_A"),
+        (TSV.replace("sentence_A", "first"), "2: 'first'.*sentence_A"),
         (TSV.splitlines()[0], "holds no pairs"),
         (CSV.replace('quote"', "quote"), "line 2: broken quoting"),
         (TSV.encode("utf-16"), "is not UTF-8"),
@@ -77,7 +77,7 @@ def test_one_file_with_a_column_for_the_split():
     rows = ["a\tb\t1\tTEST", "c\td\t2\ttrain", "e\tf\t3\tTRIAL", "g\th\t4\tTRAIN"]
     header = "sentence_A\tsentence_B\trelatedness_score\tSemEval_set"
     path = write(Path("one/SICK.txt"), [header, *rows])
-    assert [split.targets for split in sick.read_texts(path.parent)] == [(2, 4), (3,), (1,)]
+    assert [split.targets for split in sick.read_texts(path.parent)] == [[2, 4], [3], [1]]
     replace_line(path, 3, "c\td\t2\tOTHER")
     with pytest.raises(InputError, match="line 3: SemEval_set is 'OTHER'"):
         sick.read_texts(path.parent)

@@ -1,6 +1,5 @@
 """``rlstm train``, and the run folder that it leaves."""
 
-import csv
 import shutil
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from rlstm import Relations, Tree
-from rlstm.data import roles
+from rlstm.data import roles, sick
 from rlstm.network import reference
 from rlstm.training.loop import Trainer
 from tests import samples
@@ -17,8 +16,7 @@ from tests.samples import python, read_json, without
 
 
 def predictions(folder):
-    with Path(folder, "predictions.tsv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+    return samples.table(Path(folder, "predictions.tsv").read_text(encoding="utf-8"))
 
 
 def contents(folder):
@@ -46,7 +44,7 @@ def test_the_run_folder(cli, tiny_sick):
     result = cli(*tiny_sick)
     (folder,) = Path("runs").iterdir()
     files = {"config.json", "curves.png", "metrics.json", "predictions.tsv", "weights.safetensors"}
-    assert set(contents(folder)) == files
+    assert set(contents(folder)) == files | {"checkpoint.safetensors"}
     assert contents(folder)["curves.png"].startswith(b"\x89PNG")
     metrics = read_json(folder / "metrics.json")
     named = [metrics[key] for key in ("task", "model", "recipe", "seed")]
@@ -65,7 +63,7 @@ def test_the_saved_files_alone_give_the_predictions_by_the_papers_equations(cli,
     cli(*tiny_sick, "--out", "run")
     config, saved = read_json("run/config.json"), load_file("run/weights.safetensors")
     w = {name.partition(".")[2] or name: array for name, array in saved.items()}
-    assert config["format"] == 1
+    assert config["format"] == 2
 
     def encode(text):
         tree = Tree(text.split(), samples.HEADS, samples.LABELS)
@@ -221,3 +219,24 @@ def test_the_real_sick_and_again_without_spacy(cli, data, english):
     assert len(predictions("cold")) == 4927
     assert without(["spacy"], *args, "--out", "warm").returncode == 0
     assert contents("warm")["weights.safetensors"] == contents("cold")["weights.safetensors"]
+
+
+def test_sick_as_the_users_own_pairs_gives_the_same_model(cli, tiny_pipeline):
+    samples.write_semeval(Path("sick"))
+    files = [
+        part for split, name in samples.SEMEVAL.items() for part in (f"--{split}", f"sick/{name}")
+    ]
+    common = "--parser", tiny_pipeline, "--dim", 8, "--epochs", 3
+    assert cli("train", "sick", "--data", "sick", *common, "--out", "a").status == 0
+    assert cli("train", "pairs", *files, "--recipe", "paper", *common, "--out", "b").status == 0
+    assert contents("a")["predictions.tsv"] == contents("b")["predictions.tsv"]
+    again = samples.table(cli("predict", "b", files[-1]).out)
+    assert [row["prediction"] for row in again] == [row["prediction"] for row in predictions("b")]
+
+
+def test_entailment_on_the_real_sick(cli, data, english):
+    args = "train", "sick", "--target", "entailment", "--epochs", 2, "--out", "run", "--data"
+    assert "has no labels" in cli(*args, data / "sick-stanford").err
+    assert cli(*args, data / "sick").status == 0
+    assert read_json("run/metrics.json")["dev"]["accuracy"] > 0.7
+    assert {row["prediction"] for row in predictions("run")} == set(sick.LABELS)

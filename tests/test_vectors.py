@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from rlstm import InputError
+from rlstm.data.vector_store import VectorStore
 from rlstm.data.vectors import hashed_vector, load_vectors
-from rlstm.data.vectors_file import VectorsFile
 
 CLEAN = "the 0.5 -1 2e-1\ndog 1 2 3\ncafé 4 5 6\nDog 7 8 9\n"
 EXPECTED = {"the": [0.5, -1, np.float32(0.2)], "dog": [1, 2, 3], "café": [4, 5, 6]}
@@ -17,7 +17,7 @@ EXPECTED = {"the": [0.5, -1, np.float32(0.2)], "dog": [1, 2, 3], "café": [4, 5,
 
 def source(content, name="vectors.txt"):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode("utf-8"))
-    return VectorsFile(Path(name))
+    return VectorStore.of_file(Path(name))
 
 
 def read(content, name="vectors.txt", words=EXPECTED):
@@ -53,11 +53,11 @@ def test_compressed_files(suffix, module):
 def test_a_zip_must_hold_one_file():
     with zipfile.ZipFile("v.zip", "w") as archive:
         archive.writestr("50d.txt", CLEAN)
-    assert list(VectorsFile(Path("v.zip")).find_vectors({"dog"})["dog"]) == [1, 2, 3]
+    assert list(VectorStore.of_file(Path("v.zip")).find_vectors({"dog"})["dog"]) == [1, 2, 3]
     with zipfile.ZipFile("v.zip", "a") as archive:
         archive.writestr("100d.txt", CLEAN)
     with pytest.raises(InputError, match=r"holds 50d\.txt, 100d\.txt"):
-        VectorsFile(Path("v.zip")).find_vectors({"dog"})
+        VectorStore.of_file(Path("v.zip")).find_vectors({"dog"})
 
 
 def test_words_with_spaces_and_another_width():
@@ -74,7 +74,7 @@ def test_words_with_spaces_and_another_width():
         ("", "no lines of a word and numbers"),
         (CLEAN.replace(" ", ","), "no lines of a word and numbers"),
         (CLEAN.replace("1 2 3", "1"), "line 2: 1 numbers, where other lines have 3"),
-        (CLEAN.replace("1 2 3", "1 2"), "line 2: expected 3 finite numbers"),
+        (CLEAN.replace("1 2 3", "1 2"), "line 2: 2 numbers, where"),
         (CLEAN.replace("1 2 3", "0.5 1 2 3"), "line 2: more than the 3 numbers"),
         (CLEAN.replace("1 2 3", "1 x 3"), "line 2: .*'x'"),
         (CLEAN.replace("1 2 3", "1 nan 3"), "line 2: expected 3 finite numbers"),
@@ -111,12 +111,21 @@ def test_a_file_is_read_once_and_again_when_it_changes(monkeypatch):
     assert load_vectors(source(CLEAN), ["dog"], []).table(["dog"]).tolist() == [[1, 2, 3]]
     changed = source(CLEAN.replace("1 2 3", "3 2 1"))
     assert load_vectors(changed, ["dog"], []).table(["dog"]).tolist() == [[3, 2, 1]]
-    monkeypatch.delattr(VectorsFile, "find_vectors")
-    assert load_vectors(changed, ["dog"], []).table(["dog"]).tolist() == [[3, 2, 1]]
+    monkeypatch.delattr(VectorStore, "_store")
+    assert load_vectors(changed, ["café"], []).table(["café"]).tolist() == [[4, 5, 6]]
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: bytes(len(b))])
+@pytest.mark.parametrize("suffix", [".f32", ""], ids=["table", "index"])
+def test_a_damaged_table_in_the_cache_is_rebuilt(damage, suffix):
+    assert read(CLEAN) == EXPECTED
+    (path,) = (path for path in Path("cache/tables").iterdir() if path.suffix == suffix)
+    path.write_bytes(damage(path.read_bytes()))
+    assert read(CLEAN) == EXPECTED
 
 
 def test_glove(data):
-    glove = VectorsFile(data / "glove-sick" / "glove.840B.300d.sick.txt.gz")
+    glove = VectorStore.of_file(data / "glove-sick" / "glove.840B.300d.sick.txt.gz")
     vectors = load_vectors(glove, ["the"], [])
     assert vectors.width == 300
     assert vectors.table(["the"])[0, 0] == np.float32(0.27204)

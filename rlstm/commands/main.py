@@ -3,17 +3,21 @@
 import argparse
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from rlstm import __version__
-from rlstm.commands import train
+from rlstm.commands import apply, train
 from rlstm.errors import InputError
 from rlstm.progress import log
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
@@ -23,15 +27,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"rlstm {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     train.add_to(commands)
+    apply.add_to(commands)
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A folder's name may not fit its encoding.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     handler, level = logging.StreamHandler(sys.stderr), log.level
     log.addHandler(handler)
     try:
         args = parser.parse_args(argv)
         log.setLevel(logging.WARNING if args.quiet else logging.INFO)
-        print(args.command(args))
+        print(args.command(args).removesuffix("\n"), flush=True)
+        return 0
+    except BrokenPipeError:  # The reader, such as head, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except InputError as error:
         return _fail(str(error).rstrip())
@@ -39,8 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         return _fail("out of memory: try a smaller --batch-size or --dim")
-    except KeyboardInterrupt:
-        return _fail("interrupted", status=130)
+    except KeyboardInterrupt as interrupt:
+        return _fail(". ".join(["interrupted", *getattr(interrupt, "__notes__", [])]), status=130)
     finally:
         log.removeHandler(handler)
         log.setLevel(level)

@@ -1,7 +1,12 @@
 """What ``rlstm train`` prints at the end."""
 
+import math
+from collections.abc import Mapping
+from typing import Any
+
 from rlstm.experiment.curves import METRIC_NAMES
 from rlstm.experiment.run import Run
+from rlstm.training.targets import Scores
 
 
 def report(run: Run) -> str:
@@ -9,19 +14,35 @@ def report(run: Run) -> str:
 
 
 def _result(run: Run) -> str:
-    """The test metrics, above the paper's."""
+    """The test metrics, or without a test split the dev metrics, above what they compare with."""
     task, recipe = run.trainer.task, run.trainer.recipe
-    rows = {"this run": run.test}
+    name, split = ("test", task.splits.test) if run.test else ("dev", task.splits.dev)
+    rows = {"this run": run.test or run.trainer.best.dev}
     if recipe.model in task.published:
         rows["published"] = dict(task.published[recipe.model])
-    lines = [
-        f"{task.name}, {recipe.model} model, seed {recipe.seed}: "
-        f"epoch {run.trainer.best.epoch} on the {len(task.splits.test):,} test pairs",
-        " " * 10 + "".join(f"{METRIC_NAMES[name]:>10}" for name in run.test),
-    ]
+    answer: Any = task.target.trivial(task.splits.train.targets)
+    trivial = "mean score" if isinstance(task.target, Scores) else "majority label"
+    rows[trivial] = task.target.metrics([answer] * len(split), split.targets)
+    return (
+        f"{task.name}, {recipe.model} model, seed {recipe.seed}: epoch {run.trainer.best.epoch} "
+        f"on the {len(split):,} {name} {'pairs' if split.arity == 2 else 'sentences'}\n"
+        + metrics_table(rows)
+        + (
+            ""
+            if run.test or not task.dev_decides
+            else "\nDev also chose the epoch, so this is optimistic. See --test."
+        )
+    )
+
+
+def metrics_table(rows: Mapping[str, Mapping[str, float]]) -> str:
+    """A column for each metric of the first row."""
+    names, margin = list(next(iter(rows.values()))), max(map(len, rows))
+    lines = [" " * margin + "".join(f" {METRIC_NAMES[name]:>9}" for name in names)]
     for label, metrics in rows.items():
-        cells = (f"{metrics[name]:.4f}" if name in metrics else "-" for name in run.test)
-        lines.append(f"{label:10}" + "".join(f"{cell:>10}" for cell in cells))
+        values = (metrics.get(name, math.nan) for name in names)
+        cells = ("-" if math.isnan(value) else f"{value:.4f}" for value in values)
+        lines.append(label.ljust(margin) + "".join(f" {cell:>9}" for cell in cells))
     return "\n".join(lines)
 
 

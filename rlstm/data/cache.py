@@ -20,17 +20,34 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode("utf-8")).hexdigest()
 
 
+def recall(kind: str, key: object) -> bytes | None:
+    """What was remembered for this key, unless it is missing or damaged."""
+    path = cache_folder() / kind / digest(key)
+    entry = path.read_bytes() if path.is_file() else b""
+    checksum, content = entry[:32], entry[32:]
+    return content if hashlib.sha256(content).digest() == checksum else None
+
+
+def remember(kind: str, key: object, content: bytes) -> bytes:
+    write_file(cache_folder() / kind / digest(key), hashlib.sha256(content).digest() + content)
+    return content
+
+
 def cached(kind: str, key: object, build: Callable[[], bytes]) -> bytes:
     """The bytes that ``build`` made for this key. A missing or damaged entry is built anew."""
-    path = cache_folder() / kind / digest(key)
-    if path.is_file():
-        entry = path.read_bytes()
-        checksum, content = entry[:32], entry[32:]
-        if hashlib.sha256(content).digest() == checksum:
-            return content
-    content = build()
-    write_file(path, hashlib.sha256(content).digest() + content)
-    return content
+    content = recall(kind, key)
+    return remember(kind, key, build()) if content is None else content
+
+
+def note_place(sha256: str, path: Path) -> None:
+    """Note where a parser or a file of vectors is, so that a saved model can find it again."""
+    if last_place(sha256) != path.resolve():
+        remember("places", sha256, os.fsencode(path.resolve()))
+
+
+def last_place(sha256: str) -> Path | None:
+    place = recall("places", sha256)
+    return Path(os.fsdecode(place)) if place else None
 
 
 def fingerprint(path: Path) -> str:

@@ -1,23 +1,24 @@
-"""Dependency trees and word vectors from a spaCy pipeline, which is loaded only on a cache miss."""
+"""Dependency trees and word vectors from a spaCy pipeline, which is loaded only when needed."""
 
 import json
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 from rlstm.backend import Array
 from rlstm.data import pipelines
 from rlstm.data.cache import cached, digest, fingerprint
+from rlstm.data.sentences import chunks, clean_text, doc_columns
 from rlstm.errors import InputError
 from rlstm.progress import bar, log
-from rlstm.structure.graph import MAX_WORDS, ROOT, Tree
+from rlstm.structure.graph import Tree
 
 SCHEME = "spacy-1"
 """Names the way in which a text becomes a tree. A change to that way needs a new name."""
 
-MAX_LETTERS = 200_000
-
 _UNUSED = ["attribute_ruler", "lemmatizer", "morphologizer", "ner", "senter", "tagger"]
+_BATCH = 8_000  # letters
 
 
 class Parser:
@@ -28,7 +29,7 @@ class Parser:
     """
 
     def __init__(self, name: str = pipelines.DEFAULT) -> None:
-        self._folder = folder = pipelines.locate(name)
+        self.folder = folder = pipelines.locate(name)
         try:
             meta = json.loads((folder / "meta.json").read_text(encoding="utf-8"))
             name, version = f"{meta['lang']}_{meta['name']}", meta["version"]
@@ -43,44 +44,62 @@ class Parser:
 
     @cached_property
     def _nlp(self) -> Any:
-        log.info("Loading %s", self.identity["name"])
-        try:
-            import spacy
+        return _load(self.folder, self.identity["sha256"])
 
-            return spacy.load(self._folder, exclude=_UNUSED)
-        except (ImportError, OSError, ValueError) as error:
-            raise InputError(
-                f"cannot load the spaCy pipeline in {self._folder}: {error}. "
-                "Parsed trees (--data) with a file of vectors (--vectors) need no spaCy"
-            ) from error
+    @cached_property
+    def vocab(self) -> Any:
+        """Whoever has this pipeline loaded already may set it, and save a second copy."""
+        return self._nlp.vocab
+
+    @property
+    def relations(self) -> list[str]:
+        """Those that it can give."""
+        parsers = [pipe for _, pipe in self._nlp.pipeline if hasattr(pipe, "moves")]
+        return [label.lower() for pipe in parsers for label in pipe.labels]
 
     def parse(self, texts: Sequence[str]) -> list[Tree]:
-        """One tree for each text, however many sentences it holds."""
-        texts = [" ".join(text.split()) for text in texts]  # spaCy makes words of other whitespace
-        for number, text in enumerate(texts, 1):
-            if not text:
-                raise InputError(f"text {number} is empty")
-            if text.count(" ") >= MAX_WORDS or len(text) > MAX_LETTERS:
-                raise InputError(
-                    f"the text {text[:60]!r}... is over the limit of {MAX_WORDS:,} words or "
-                    f"{MAX_LETTERS:,} letters"
-                )
+        """One tree for each text, however many sentences it holds. The trees are cached."""
+        texts = [clean_text(text, f"text {number}") for number, text in enumerate(texts, 1)]
         distinct = sorted(set(texts))
-        entry = cached("parses", (SCHEME, self.identity, distinct), lambda: self._parse(distinct))
-        trees = {text: Tree(*row) for text, row in zip(distinct, json.loads(entry), strict=True)}
+
+        def build() -> bytes:
+            self._nlp  # noqa: B018 (Loading is no part of the bar.)
+            rows = self._columns(distinct)
+            rows = bar(rows, total=len(distinct), desc="Parsing", unit=" sentences")
+            return json.dumps(list(rows)).encode("utf-8")
+
+        rows = json.loads(cached("parses", (SCHEME, self.identity, distinct), build))
+        trees = {text: Tree(*row) for text, row in zip(distinct, rows, strict=True)}
         return [trees[text] for text in texts]
 
-    def _parse(self, texts: list[str]) -> bytes:
-        rows = []
-        docs = self._nlp.pipe(texts, batch_size=256)
-        for doc in bar(docs, total=len(texts), desc="Parsing", unit=" sentences"):
-            if not doc.has_annotation("DEP"):
-                raise InputError(f"--parser {self.identity['name']} has no dependency parser")
-            heads = [ROOT if word.head.i == word.i else word.head.i + 1 for word in doc]
-            rows.append(([word.text for word in doc], heads, [word.dep_ for word in doc]))
-        return json.dumps(rows).encode("utf-8")
+    def parse_now(self, texts: Sequence[str]) -> list[Tree]:
+        """The trees of texts that ``clean_text`` has passed, leaving nothing in the cache."""
+        distinct = sorted(set(texts), key=len)
+        trees = {t: Tree(*row) for t, row in zip(distinct, self._columns(distinct), strict=True)}
+        return [trees[text] for text in texts]
+
+    def _columns(self, texts: Iterable[str]) -> Iterator[tuple[list[str], list[int], list[str]]]:
+        for batch in chunks(texts, len, _BATCH):
+            for doc in self._nlp.pipe(batch, batch_size=len(batch)):
+                if not doc.has_annotation("DEP"):
+                    raise InputError(f"--parser {self.identity['name']} has no dependency parser")
+                yield doc_columns(doc)
 
     def find_vectors(self, words: Iterable[str]) -> dict[str, Array]:
         """The vectors of those words that have one."""
-        vocab = self._nlp.vocab
+        vocab = self.vocab
         return {word: vocab.get_vector(word) for word in words if vocab.has_vector(word)}
+
+
+@lru_cache(maxsize=1)  # Models and folds of a cross-validation share one copy.
+def _load(folder: Path, sha256: str) -> Any:
+    log.info("Loading %s", folder.name)
+    try:
+        import spacy
+
+        return spacy.load(folder, exclude=_UNUSED)
+    except (ImportError, OSError, ValueError) as error:
+        raise InputError(
+            f"cannot load the spaCy pipeline in {folder}: {error}. "
+            "Parsed trees with a file of --vectors need no spaCy"
+        ) from error

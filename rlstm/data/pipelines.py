@@ -32,8 +32,11 @@ def locate(name: str) -> Path:
     return _find(name) or _unpack()
 
 
-def _find(name: str) -> Path | None:
-    """The pipeline's folder, or None for the default one where it is yet to be unpacked."""
+def is_installed(name: str) -> bool:
+    return _installed(name) is not None
+
+
+def _installed(name: str) -> Path | None:
     places = [Path(name).expanduser()]
     if name.isidentifier() and (package := find_spec(name)):
         places += map(Path, package.submodule_search_locations or ())
@@ -42,6 +45,13 @@ def _find(name: str) -> Path | None:
         for config in [place / "config.cfg", *sorted(place.glob("*-*/config.cfg"))]:
             if config.is_file() and config.with_name("meta.json").is_file():
                 return config.parent
+    return None
+
+
+def _find(name: str) -> Path | None:
+    """The pipeline's folder, or None for the default one where it is yet to be unpacked."""
+    if folder := _installed(name):
+        return folder
     if name != DEFAULT:
         raise InputError(
             f"--parser {name}: this is neither an installed spaCy pipeline nor a folder that "

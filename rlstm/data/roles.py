@@ -5,13 +5,16 @@ sentence's nouns flips the label, yet changes nothing in its tree but two relati
 versions are always in the data. So a model that cannot see relations gets exactly half right.
 """
 
+import re
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 
 from rlstm.data.cache import digest
-from rlstm.data.pairs import Pairs, Splits
+from rlstm.data.examples import Examples, Row, Splits
 from rlstm.data.vectors import WordVectors, hashed_vector
+from rlstm.errors import InputError
 from rlstm.structure.graph import Tree
 
 LABELS = ("different", "same")
@@ -62,12 +65,29 @@ def passive(agent: str, verb: str, patient: str) -> Tree:
     return Tree(words, [2, 4, 4, 0, 7, 7, 4], relations)
 
 
-def _pairs(rows: Sequence[tuple[Tree, Tree, bool]]) -> Pairs[Tree]:
-    a, b, same = zip(*rows, strict=True)
-    return Pairs(a, b, [LABELS[agree] for agree in same])
+def parse(text: str, place: str) -> Tree:
+    """The tree of a sentence in one of the three forms, in any letter case."""
+    words = re.findall(r"[^\s.!]+", text.lower())
+    nouns, verbs = (" ".join(kind.values()).split() for kind in (_NOUNS, _VERBS))
+    if len(words) >= 5 and words[1] in nouns and words[-1] in nouns:
+        for verb in (verb for verb in verbs if {*_forms(verb)} & {*words[2:4]}):
+            x, y = words[1], words[-1]
+            for tree in active(x, verb, y), progressive(x, verb, y), passive(y, verb, x):
+                if list(tree.words) == words:
+                    return tree
+    known = (f"{k}: {', '.join(sorted(w))}" for k, w in (("Nouns", nouns), ("Verbs", verbs)))
+    raise InputError(
+        f"{place}: a roles model cannot read {text!r:.80}. Its forms are 'the dog chases the cat', "
+        "'the dog is chasing the cat' and 'the cat is chased by the dog'.\n"
+        + "\n".join(textwrap.fill(words, 100) for words in known)
+    )
 
 
-def _split(name: str, rng: np.random.Generator) -> Pairs[Tree]:
+def _pairs(rows: Sequence[tuple[Tree, Tree, bool]]) -> Examples:
+    return Examples([Row("roles", (a, b), LABELS[agree]) for a, b, agree in rows])
+
+
+def _split(name: str, rng: np.random.Generator) -> Examples:
     nouns, verbs, rows = _NOUNS[name].split(), _VERBS[name].split(), []
     for _ in range(_SCENES[name]):
         x, y = (nouns[j] for j in rng.choice(len(nouns), 2, replace=False))
@@ -80,13 +100,13 @@ def _split(name: str, rng: np.random.Generator) -> Pairs[Tree]:
     return _pairs(rows)
 
 
-def generate() -> Splits[Tree]:
+def generate() -> Splits:
     """The same data every time, so that a run's seed changes only the training."""
     rng = np.random.default_rng(0)
     return Splits(*(_split(name, rng) for name in Splits._fields))
 
 
-def examples() -> Pairs[Tree]:
+def examples() -> Examples:
     """A few pairs to show, made of test words."""
     first = active("dog", "chase", "cat")
     return _pairs(

@@ -1,20 +1,22 @@
-"""SICK (Marelli et al., 2014): sentence pairs with a relatedness score from 1 to 5."""
+"""SICK (Marelli et al., 2014): sentence pairs with a relatedness score and an entailment label."""
 
 import os
 import re
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from rlstm.data.download import Download
-from rlstm.data.files import read_lines
-from rlstm.data.pairs import Pairs, Splits
-from rlstm.data.tables import read_columns
+from rlstm.data.examples import Examples, Row, Splits
+from rlstm.data.files import read_lines, stream_lines
+from rlstm.data.readers.columns import Wanted
+from rlstm.data.readers.tables import read_table
 from rlstm.errors import InputError
 from rlstm.structure.graph import Tree
 
 LOWEST, HIGHEST = 1.0, 5.0
+LABELS = ("CONTRADICTION", "ENTAILMENT", "NEUTRAL")
+TARGETS = ("relatedness", "entailment")
 
 _MIRRORS = tuple(
     f"https://raw.githubusercontent.com/{folder}/"
@@ -44,7 +46,6 @@ FILES = (
         _MIRRORS,
     ),
 )
-_COLUMNS = ["sentence_A", "sentence_B", "relatedness_score"]
 _PARSED = [f"{side}.{kind}" for side in "ab" for kind in ("toks", "parents", "rels")] + ["sim.txt"]
 
 
@@ -63,7 +64,7 @@ def is_parsed(folder: Path) -> bool:
     return (folder / "train").is_dir()
 
 
-def read_texts(folder: Path) -> Splits[str]:
+def read_texts(folder: Path, target: str = "relatedness") -> Splits:
     """The three SemEval files or, failing them, ``SICK.txt``."""
     if not folder.is_dir():
         raise InputError(f"--data {folder}: there is no such folder")
@@ -71,21 +72,29 @@ def read_texts(folder: Path) -> Splits[str]:
     missing = [file.name for file in FILES if file.name.lower() not in here]
     if not missing:
         paths = [here[file.name.lower()] for file in FILES]
-        return Splits(*(_pairs(list(read_columns(p, _COLUMNS)), str(p)) for p in paths))
+        column = "relatedness_score" if target == "relatedness" else "entailment_judgment"
+        return Splits(*(_pairs(_rows(path, column), str(path), target) for path in paths))
     if "sick.txt" not in here:
         raise InputError(
             f"{folder} lacks {', '.join(missing)}. SICK is read from the three SemEval files, "
             "from SICK.txt, or from the folders train, dev and test of the parsed layout"
         )
-    rows: dict[str, list[tuple[str, list[str]]]] = {"TRAIN": [], "TRIAL": [], "TEST": []}
-    for place, (*cells, split) in read_columns(here["sick.txt"], [*_COLUMNS, "SemEval_set"]):
+    path = here["sick.txt"]
+    column = "relatedness_score" if target == "relatedness" else "entailment_label"
+    rows: dict[str, list[Row]] = {"TRAIN": [], "TRIAL": [], "TEST": []}
+    for row, (place, _, split) in zip(_rows(path, column), _rows(path, "SemEval_set"), strict=True):
         if split.upper() not in rows:
             raise InputError(f"{place}: SemEval_set is {split!r}, not TRAIN, TRIAL or TEST")
-        rows[split.upper()].append((place, cells))
-    return Splits(*(_pairs(rows[name], f"the {name} set of {here['sick.txt']}") for name in rows))
+        rows[split.upper()].append(row)
+    return Splits(*(_pairs(rows[name], f"the {name} set of {path}", target) for name in rows))
 
 
-def read_parsed(folder: Path) -> Splits[Tree]:
+def _rows(path: Path, column: str) -> list[Row]:
+    wanted = Wanted(2, "label", ["sentence_A", "sentence_B", column])
+    return list(read_table(str(path), stream_lines(path), wanted, header=True).rows)
+
+
+def read_parsed(folder: Path) -> Splits:
     """The parsed layout: in each split's folder, line n of every file belongs to pair n."""
     tree = cache(_tree)  # Most sentences occur several times.
     splits = []
@@ -107,8 +116,8 @@ def read_parsed(folder: Path) -> Splits[Tree]:
                 except ValueError as error:
                     place = f"{split / side}.toks, .parents and .rels, line {number}"
                     raise InputError(f"{place}: {error}") from error
-            rows.append((f"{split / 'sim.txt'}, line {number}", [*trees, cells[6]]))
-        splits.append(_pairs(rows, str(split)))
+            rows.append(Row(f"{split / 'sim.txt'}, line {number}", tuple(trees), cells[6]))
+        splits.append(_pairs(rows, str(split), "relatedness"))
     return Splits(*splits)
 
 
@@ -120,11 +129,17 @@ def _tree(*lines: str) -> Tree:
     return Tree(words, [int(head) for head in heads], relations)
 
 
-def _pairs(rows: list[tuple[str, list[Any]]], source: str) -> Pairs[Any]:
+def _pairs(rows: list[Row], source: str, target: str) -> Examples:
     if not rows:
         raise InputError(f"{source} holds no pairs")
-    a, b, scores = zip(*((a, b, _score(place, y)) for place, (a, b, y) in rows), strict=True)
-    return Pairs(a, b, scores)
+    read = _score if target == "relatedness" else _label
+    return Examples(rows).with_targets(read(row.place, row.target) for row in rows)
+
+
+def _label(place: str, text: str) -> str:
+    if text.upper() not in LABELS:
+        raise InputError(f"{place}: the label {text!r} is not one of {', '.join(LABELS)}")
+    return text.upper()
 
 
 def _score(place: str, text: str) -> float:

@@ -13,10 +13,13 @@ from rlstm.data.cache import cached
 from rlstm.errors import InputError
 
 UNKNOWN_RANGE = 0.05
+RANDOM = {"kind": "random", "name": "random"}
+"""The identity of vectors that are learned from scratch: to begin with, every word is unknown."""
 
 
 class VectorSource(Protocol):
-    identity: dict[str, str]
+    @property
+    def identity(self) -> Mapping[str, str]: ...
 
     def find_vectors(self, words: Collection[str]) -> dict[str, Array]: ...
 
@@ -48,11 +51,16 @@ def hashed_vector(word: str, width: int) -> Array:
     return np.frombuffer(noise, "<i4") / 2**31
 
 
+def spellings(words: Iterable[str]) -> set[str]:
+    """The forms under which these words are looked up."""
+    return {form for word in set(words) for form in (word, word.lower())}
+
+
 def load_vectors(
     source: VectorSource, training: Sequence[str], others: Iterable[str]
 ) -> WordVectors:
     """The vectors for the words of the training text, which must mostly have one, and others."""
-    words = sorted({form for word in {*training, *others} for form in (word, word.lower())})
+    words = sorted(spellings([*training, *others]))
 
     def build() -> bytes:
         found, file = source.find_vectors(set(words)), io.BytesIO()
@@ -69,6 +77,6 @@ def load_vectors(
         raise InputError(
             f"{len(unknown) / len(training):.0%} of the training text's words have no vector in "
             f"{source.identity['name']}, such as {list(dict.fromkeys(unknown))[:5]}. "
-            "Choose a --parser and --vectors for its language"
+            "Choose a --parser and --vectors for its language, or --vectors random"
         )
     return vectors

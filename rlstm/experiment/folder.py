@@ -1,33 +1,47 @@
-"""The run folder and its files. ``docs/run-folder.md`` describes the format."""
+"""The run folder: claiming one, and taking one up again. ``docs/run-folder.md`` lists its files."""
 
-import csv
-import io
 import json
-import math
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import safetensors.numpy
-
-from rlstm import __version__
-from rlstm.data.files import write_file
+from rlstm.data.files import write_json
 from rlstm.errors import InputError
+from rlstm.experiment.checkpoint import Checkpoint
+from rlstm.model.saved import CONFIG, WEIGHTS, config_of, read_config
 from rlstm.training.loop import Trainer
+from rlstm.training.recipes import SETTINGS
 
-FORMAT = 1
+CHECKPOINT, METRICS, CURVES = "checkpoint.safetensors", "metrics.json", "curves.png"
+PREDICTIONS = {"test": "predictions.tsv", "dev": "dev-predictions.tsv"}
 
 
-def check_unused(out: Path) -> None:
+def settings_to_resume(out: Path | None, resume: bool) -> dict[str, Any]:
+    """The settings of the run that goes on in ``out``, or none if a new one may start there."""
+    if resume and not out:
+        raise InputError("--resume needs --out, the folder of the run")
+    if out and resume and _is_begun(out):
+        if not (out / CHECKPOINT).is_file() and (out / WEIGHTS).exists():
+            raise InputError(f"--resume: {out} holds a model, but no {CHECKPOINT} to go on from")
+        recipe = read_config(out / CONFIG)["recipe"]
+        return {name: value for name, value in recipe.items() if name in SETTINGS}
+    if out and not (resume and (out / CONFIG).exists()):
+        _check_unused(out)
+    return {}
+
+
+def _is_begun(out: Path) -> bool:
+    return (out / CONFIG).is_file() and (out / CONFIG).stat().st_size > 0
+
+
+def _check_unused(out: Path) -> None:
     """Refuse a place that a run could not go to, or where it would mix with earlier files."""
     if out.is_dir() and not any(out.iterdir()):
         return
     if out.exists():
+        go_on = ", or go on with --resume" if (out / CHECKPOINT).is_file() else ""
         raise InputError(
-            f"--out {out} already exists, and a run never overwrites: name a new folder"
+            f"--out {out} already exists, and a run never overwrites: name a new folder{go_on}"
         )
     parent = next(parent for parent in out.absolute().parents if parent.exists())
     if not parent.is_dir():
@@ -35,77 +49,47 @@ def check_unused(out: Path) -> None:
 
 
 class RunFolder:
-    """A folder that belongs to this run alone: ``out``, or a new one under ``runs``."""
+    """A folder that belongs to this run alone: ``out``, or a new one under ``runs``.
 
-    def __init__(self, trainer: Trainer, out: Path | None = None) -> None:
-        self._trainer = trainer
+    With ``resume``, the trainer is brought to the last whole epoch of the run that is there.
+    """
+
+    def __init__(self, trainer: Trainer, out: Path | None = None, resume: bool = False) -> None:
         self._was_there = out is not None and out.exists()
-        if out:
-            check_unused(out)
-            out.mkdir(parents=True, exist_ok=True)
+        begun = bool(settings_to_resume(out, resume))
         self.path = out or _new_folder(f"{trainer.task.name}-{trainer.recipe.model}")
-        (self.path / "config.json").touch(exist_ok=False)  # Of two runs at once, one stops here.
-        self._write_config()
+        self.checkpoint = Checkpoint(trainer, self.path / CHECKPOINT)
+        config = config_of(trainer.model.blueprint)
+        if begun:
+            _check_same(read_config(self.path / CONFIG), config)
+            if self.checkpoint.path.is_file():
+                self.checkpoint.read()
+            for partial in self.path.glob("*.*.????????.part"):  # left by a kill
+                partial.unlink()
+        else:
+            self.path.mkdir(parents=True, exist_ok=True)
+            (self.path / CONFIG).touch(exist_ok=resume)  # Of two runs at once, one stops here.
+        write_json(self.path / CONFIG, config)
 
     def give_up(self) -> None:
         """Undo the start of a run that saved nothing, so that it can be tried again here."""
-        (self.path / "config.json").unlink()
+        (self.path / CONFIG).unlink()
         if not self._was_there and not any(self.path.iterdir()):
             self.path.rmdir()
 
-    def _write_config(self) -> None:
-        trainer, task = self._trainer, self._trainer.task
-        config = {
-            "format": FORMAT,
-            "rlstm": __version__,
-            "task": task.name,
-            "recipe": asdict(trainer.recipe),
-            "target": asdict(task.target),
-            "parser": dict(task.parser),
-            "vectors": {**task.vectors.identity, "width": task.vectors.width},
-            "relations": trainer.model.encoder.relations.names,
-            "words": trainer.train.forest.words,
-        }
-        self._write_json("config.json", config)
 
-    def write_weights(self) -> None:
-        trainer, model = self._trainer, self._trainer.model
-        arrays = {"word_vectors": trainer.train.table}
-        for part, layer in ("encoder", model.encoder), ("head", model.head):
-            arrays |= {f"{part}.{symbol}": array for symbol, array in layer.weights().items()}
-        # safetensors writes an array's memory as it lies.
-        arrays = {
-            name: np.ascontiguousarray(trainer.backend.to_host(a)) for name, a in arrays.items()
-        }
-        write_file(self.path / "weights.safetensors", safetensors.numpy.save(arrays))
-
-    def write_metrics(self, test: Mapping[str, float] | None = None) -> None:
-        """The epochs so far. ``test`` is null until the run has finished."""
-        trainer, recipe = self._trainer, self._trainer.recipe
-        metrics = {
-            "task": trainer.task.name,
-            "model": recipe.model,
-            "recipe": recipe.name,
-            "seed": recipe.seed,
-            "backend": trainer.backend.name,
-            "best_epoch": trainer.best.epoch,
-            "dev": _defined(trainer.best.dev),
-            "test": test and _defined(test),
-            "epochs": [{**asdict(epoch), "dev": _defined(epoch.dev)} for epoch in trainer.epochs],
-        }
-        self._write_json("metrics.json", metrics)
-
-    def write_predictions(self, predictions: Sequence[Any]) -> None:
-        test, text = self._trainer.task.splits.test, io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerow(["sentence_a", "sentence_b", "target", "prediction"])
-        for a, b, *values in zip(test.a, test.b, test.targets, predictions, strict=True):
-            writer.writerow(map(_cell, [a.text, b.text, *values]))
-        write_file(self.path / "predictions.tsv", text.getvalue().encode("utf-8"))
-
-    def _write_json(self, name: str, content: Mapping[str, Any]) -> None:
-        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
-        write_file(self.path / name, (text + "\n").encode("utf-8"))
+def _check_same(old: dict[str, Any], new: dict[str, Any]) -> None:
+    new = json.loads(json.dumps(new))
+    if old["task"] != new["task"]:
+        raise InputError(f"--resume: this is a run of {old['task']}, not {new['task']}")
+    for name, value in old["recipe"].items():
+        if name != "epochs" and new["recipe"].get(name) != value:
+            raise InputError(f"--resume: this run has --{name.replace('_', '-')} {value}")
+    for name in "parser", "vectors":
+        if old[name].get("sha256") != new[name].get("sha256"):
+            raise InputError(f"--resume: this run has another --{name}: {old[name].get('name')}")
+    if any(old[name] != new[name] for name in ("head", "target", "relations", "words")):
+        raise InputError("--resume: the training examples are not those of this run")
 
 
 def _new_folder(name: str) -> Path:
@@ -119,14 +103,3 @@ def _new_folder(name: str) -> Path:
         except FileExistsError:
             attempt += 1
             path = path.with_name(f"{stem}-{attempt}")
-
-
-def _defined(metrics: Mapping[str, float]) -> dict[str, float | None]:
-    return {name: None if math.isnan(value) else value for name, value in metrics.items()}
-
-
-def _cell(value: str | float) -> str:
-    if not isinstance(value, str):
-        return f"{value:.7g}"
-    # An apostrophe stops a spreadsheet from running the text as a formula.
-    return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value

@@ -1,4 +1,4 @@
-"""Adagrad and Adam. Each updates one vector θ (see ``pack``) in place, from its gradient."""
+"""SGD, Adagrad and Adam. Each updates one vector θ (see ``pack``) in place, from its gradient."""
 
 from abc import ABC, abstractmethod
 
@@ -11,7 +11,7 @@ class Optimiser(ABC):
     """How many running values it keeps for each weight."""
 
     def __init__(self, theta: Parameter, lr: float) -> None:
-        self.lr, self.steps = lr, 0
+        self.theta, self.lr, self.steps = theta, lr, 0
         backend = backend_of(theta.value)
         self.moments = [backend.xp.zeros_like(theta.value) for _ in range(self.n_moments)]
         self._blocks = [
@@ -24,9 +24,25 @@ class Optimiser(ABC):
         for theta, grad, *moments in self._blocks:
             self.update(theta, grad, moments)
 
+    def step_rows(self, rows: Array, grad: Array) -> None:
+        """Update only these distinct rows of a matrix θ, such as the vectors of a batch's words."""
+        self.steps += 1
+        wholes = [self.theta.value, *self.moments]
+        theta, *moments = parts = [whole.take(rows, axis=0) for whole in wholes]
+        self.update(theta, grad, moments)
+        for whole, part in zip(wholes, parts, strict=True):
+            whole[rows] = part
+
     @abstractmethod
     def update(self, theta: Array, grad: Array, moments: list[Array]) -> None:
         """Change one block of θ, and its moments, in place."""
+
+
+class SGD(Optimiser):
+    n_moments = 0
+
+    def update(self, theta: Array, grad: Array, moments: list[Array]) -> None:
+        theta -= self.lr * grad
 
 
 class Adagrad(Optimiser):
@@ -55,4 +71,4 @@ class Adam(Optimiser):
         theta -= self.lr * m_hat / (xp_of(grad).sqrt(v_hat) + self.epsilon)
 
 
-OPTIMISERS: dict[str, type[Optimiser]] = {"adagrad": Adagrad, "adam": Adam}
+OPTIMISERS: dict[str, type[Optimiser]] = {"sgd": SGD, "adagrad": Adagrad, "adam": Adam}

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from rlstm.backend import NUMPY, Array, Backend
+from rlstm.backend import NUMPY, Array, Backend, xp_of
 
 Symbols: TypeAlias = str | list[str]
 
@@ -18,7 +18,7 @@ class Parameter:
     """
 
     def __init__(self, value: Array, symbols: Symbols) -> None:
-        self.value, self.grad, self.symbols = value, np.zeros_like(value), symbols
+        self.value, self.grad, self.symbols = value, xp_of(value).zeros_like(value), symbols
 
     @classmethod
     def uniform(
@@ -62,6 +62,17 @@ class Layer:
                     raise ValueError(f"two parameters are named {symbol}")
                 arrays[symbol] = part
         return arrays
+
+
+class Layers(Layer):
+    """Several layers as one."""
+
+    def __init__(self, *parts: Layer) -> None:
+        self.parts = parts
+
+    def layers(self) -> Iterator[Layer]:
+        for part in self.parts:
+            yield from part.layers()
 
 
 def pack(layer: Layer, backend: Backend = NUMPY, dtype: DTypeLike = np.float32) -> Parameter:

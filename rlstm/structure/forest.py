@@ -1,6 +1,7 @@
 """A data set's graphs, stored once in flat arrays from which batches are cut quickly."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -10,6 +11,8 @@ from rlstm.errors import InputError
 from rlstm.structure.graph import DAG
 from rlstm.structure.relations import Relations
 from rlstm.structure.schedule import Layout, Schedule
+
+_flat = chain.from_iterable
 
 
 class _Ragged:
@@ -41,14 +44,15 @@ class Forest:
         if not graphs:
             raise InputError("there are no sentences")
         self.words: list[str] = []
-        self._relations, self._share = relations, share
+        self._index, self._share = cache(relations.index), share
         self._input_of: dict[str, int] = {}
         # A node is its input and its (child node, relation) pairs. Equal ones get one number.
         self._nodes: dict[tuple[int, tuple[tuple[int, int], ...]], int] = {}
         self._heights: list[int] = []
         if share:
-            added = {graph: self._add(graph) for graph in dict.fromkeys(graphs)}
-            members = [added[graph] for graph in graphs]
+            added = {key: self._add(graph) for key, graph in {id(g): g for g in graphs}.items()}
+            members = [added[id(graph)] for graph in graphs]
+            self.words = list(self._input_of)
         else:
             members = [self._add(graph) for graph in graphs]
 
@@ -57,34 +61,36 @@ class Forest:
         number = order.argsort()
         unsorted = list(self._nodes)
         inputs, children = zip(*(unsorted[node] for node in order.tolist()), strict=True)
-        edges = np.array(list(chain.from_iterable(children)), np.intp).reshape(-1, 2)
+        edges = np.fromiter(_flat(_flat(children)), np.intp).reshape(-1, 2)
         self._level, self._input = np.array(self._heights)[order], np.array(inputs)
         self._edges = _Ragged([len(below) for below in children])
         self._child, self._relation = number[edges[:, 0]], edges[:, 1].copy()
         self._graphs = _Ragged([len(graph) for graph in graphs])
-        self._member = number[list(chain.from_iterable(members))]
+        self._member = number[np.fromiter(_flat(members), np.intp)]
         self._root = number[[m[g.root.child - 1] for g, m in zip(graphs, members, strict=True)]]
-        self._root_relation = np.array([relations.index(graph.root.relation) for graph in graphs])
-        del self._nodes, self._heights, self._input_of
+        self._root_relation = np.array([self._index(graph.root.relation) for graph in graphs])
+        del self._nodes, self._heights, self._input_of, self._index
 
     def _add(self, graph: DAG) -> list[int]:
         """Give each word of the graph a node, and return those nodes."""
-        inputs = [self._add_input(word) for word in graph.words]
-        nodes = [0] * len(graph)
+        known, heights, index, input_of = self._nodes, self._heights, self._index, self._input_of
+        if self._share:
+            inputs = [0, *[input_of.setdefault(word, len(input_of)) for word in graph.words]]
+        else:
+            inputs = [0, *range(len(self.words), len(self.words) + len(graph))]
+            self.words += graph.words
+        nodes = [0] * len(inputs)
         for t in graph.order:
-            below = [(nodes[k - 1], self._relations.index(r)) for k, _, r in graph.incoming[t]]
-            key = inputs[t - 1], tuple(sorted(below))
-            nodes[t - 1] = self._nodes.setdefault(key, len(self._nodes))
-            if len(self._nodes) > len(self._heights):
-                self._heights.append(max((self._heights[k] + 1 for k, _ in below), default=0))
-        return nodes
-
-    def _add_input(self, word: str) -> int:
-        new = len(self.words)
-        row = self._input_of.setdefault(word, new) if self._share else new
-        if row == new:
-            self.words.append(word)
-        return row
+            below, height = [], 0
+            for k, _, relation in graph.incoming[t]:
+                below.append((nodes[k], index(relation)))
+                if heights[nodes[k]] >= height:
+                    height = heights[nodes[k]] + 1
+            below.sort()
+            nodes[t] = known.setdefault((inputs[t], tuple(below)), len(heights))
+            if nodes[t] == len(heights):
+                heights.append(height)
+        return nodes[1:]
 
     def __len__(self) -> int:
         return len(self._root)

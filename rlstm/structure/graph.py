@@ -1,5 +1,6 @@
 """Sentences as typed dependencies (eq. 5): chains, trees, and DAGs with several parents."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ ROOT = 0
 """The node above the sentence. Words are numbered from 1, as in CoNLL-U."""
 
 MAX_WORDS = 10_000
+
+_WHOLE = (int, Integral)  # The first is much faster to test for.
 
 
 class Edge(NamedTuple):
@@ -36,7 +39,7 @@ class DAG:
             raise InputError(f"words must be a list of words, not the string {words[:60]!r}")
         self.words = tuple(words)
         self._check_words()
-        self.edges = self._under_one_root([self._checked(edge) for edge in edges])
+        self.edges = self._under_one_root(list(map(self._checked, edges)))
         self.incoming: list[list[Edge]] = [[] for _ in range(len(self) + 1)]
         for edge in self.edges:
             self.incoming[edge.parent].append(edge)
@@ -85,26 +88,28 @@ class DAG:
     def _checked(self, edge: tuple[int, int, str]) -> Edge:
         if len(edge) != 3:
             raise self._error(f"the edge {edge!r} is not (child, parent, relation)")
-        child, parent, relation = edge
-        if not (isinstance(child, int | Integral) and 1 <= child <= len(self)):
-            raise self._error(f"the child {child!r} is not a word's number (1 to {len(self)})")
-        if not (isinstance(parent, int | Integral) and ROOT <= parent <= len(self)):
-            raise self._error(f"the head of word {child} is {parent!r}, not 0 to {len(self)},")
+        (child, parent, relation), n = edge, len(self.words)
+        if not (isinstance(child, _WHOLE) and 1 <= child <= n):
+            raise self._error(f"the child {child!r} is not a word's number (1 to {n})")
+        if not (isinstance(parent, _WHOLE) and ROOT <= parent <= n):
+            raise self._error(f"the head of word {child} is {parent!r}, not 0 to {n},")
         if child == parent:
             raise self._error(f"word {child} ({self.words[child - 1]!r}) is its own head")
-        if not isinstance(relation, str) or not relation.strip():
+        if not isinstance(relation, str) or not (name := relation.strip().lower()):
             raise self._error(f"word {child} has no relation ({relation!r})")
-        return Edge(int(child), int(parent), relation.strip().lower())
+        return tuple.__new__(Edge, (int(child), int(parent), sys.intern(name)))
 
     def _under_one_root(self, edges: list[Edge]) -> tuple[Edge, ...]:
-        numbers = range(1, len(self) + 1)
-        attached = {edge.child for edge in edges}
-        edges = sorted({*edges, *(Edge(t, ROOT, "root") for t in numbers if t not in attached)})
-        dependents = {edge.child for edge in edges if edge.parent != ROOT}
-        root = next((edge for edge in edges if edge.child not in dependents), None)
+        loose = set(range(1, len(self) + 1)).difference([child for child, _, _ in edges])
+        edges = sorted(dict.fromkeys(edges + [Edge(t, ROOT, "root") for t in loose]))
+        tops = [edge for edge in edges if edge.parent == ROOT]
+        dependents = {child for child, parent, _ in edges if parent != ROOT}
+        root = next((edge for edge in tops if edge.child not in dependents), None)
         if root is None:
             raise self._error("there is no root (head 0), so the heads form a cycle,")
-        if sum(edge.child == root.child for edge in edges) > 1:
+        if len(tops) == 1:
+            return tuple(edges)
+        if sum(edge.child == root.child for edge in tops) > 1:
             raise self._error(f"the root, word {root.child}, has more than one relation")
         return tuple(
             edge._replace(parent=root.child) if edge.parent == ROOT and edge != root else edge
@@ -113,14 +118,14 @@ class DAG:
 
     def _children_first(self) -> tuple[int, ...]:
         parents_left = [0] * (len(self) + 1)
-        for edge in self.edges:
-            parents_left[edge.child] += 1
+        for child, _, _ in self.edges:
+            parents_left[child] += 1
         top_down = [ROOT]
         for t in top_down:  # The list grows as words run out of parents.
-            for edge in self.incoming[t]:
-                parents_left[edge.child] -= 1
-                if not parents_left[edge.child]:
-                    top_down.append(edge.child)
+            for child, _, _ in self.incoming[t]:
+                parents_left[child] -= 1
+                if not parents_left[child]:
+                    top_down.append(child)
         if len(top_down) <= len(self):
             stuck = next(t for t, left in enumerate(parents_left) if left)
             raise self._error(f"the heads above word {stuck} form a cycle")

@@ -1,7 +1,9 @@
 """The ordered set D of relations that a model knows (eq. 4)."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
+from rlstm.errors import InputError
 from rlstm.structure.graph import DAG
 
 
@@ -25,3 +27,20 @@ class Relations:
         while relation and relation not in self._numbers:
             relation = relation.rpartition(":")[0]
         return self._numbers.get(relation, len(self))
+
+    def knows(self, relation: str) -> bool:
+        return self.index(relation) < len(self)
+
+    def check(self, graphs: Sequence[DAG], place: str) -> None:
+        """Refuse graphs in another scheme. An odd relation in a few graphs does not make one."""
+        counts = Counter(edge.relation for graph in graphs for edge in graph.edges)
+        unknown = [name for name, _ in counts.most_common() if not self.knows(name)]
+        share = sum(counts[name] for name in unknown) / (counts.total() or 1)
+        if not self.names or share <= 0.5:
+            return
+        odd = set(unknown)
+        if sum(len({edge.relation for edge in graph.edges} & odd) for graph in graphs) >= 5:
+            raise InputError(
+                f"from {place} on, {share:.0%} of the relations are unknown to the model, such as "
+                f"{', '.join(unknown[:5])}: the trees follow another scheme than its training did"
+            )

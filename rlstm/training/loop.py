@@ -9,18 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlstm.backend import NUMPY, Array, Backend
-from rlstm.data.pairs import Pairs
+from rlstm.data.examples import Examples
 from rlstm.errors import InputError
 from rlstm.network.losses import l2_loss, softmax
 from rlstm.network.optimisers import OPTIMISERS
-from rlstm.network.parameters import pack
+from rlstm.network.parameters import Parameter
 from rlstm.progress import bar, log
-from rlstm.structure.graph import Tree
+from rlstm.training.predictor import Predictor, Prepared
 from rlstm.training.recipes import Recipe
-from rlstm.training.siamese import PreparedPairs, Siamese
-from rlstm.training.tasks import Task
+from rlstm.training.task import Task
 
-_PREDICTION_BATCH = 128  # pairs
+_PREDICTION_BATCH = 128  # examples
 
 
 class Diverged(InputError):
@@ -31,26 +30,38 @@ class Diverged(InputError):
 class Epoch:
     epoch: int
     loss: float
-    """The mean over the training pairs, without the L2 term."""
+    """The mean over the training examples, without the L2 term."""
     train_seconds: float
     dev: dict[str, float]
 
 
 class Trainer:
-    """A new model for a task, and the state of its training."""
+    """A new model for a task, and the state of its training.
+
+    Attributes:
+        learned: the arrays that training changes: θ, and the word vectors if they are tuned.
+        optimisers: one for each of those.
+        kept: their copies from the best epoch so far.
+    """
 
     def __init__(self, task: Task, recipe: Recipe, backend: Backend = NUMPY) -> None:
         self.task, self.recipe, self.backend = task, recipe, backend
         self.rng = np.random.default_rng(recipe.seed)
-        self.model = Siamese(task, recipe, self.rng)
-        self.theta = pack(self.model, backend)
-        self.optimiser = OPTIMISERS[recipe.optimiser](self.theta, recipe.lr)
+        blueprint = task.blueprint(recipe)
+        self.model = Predictor(blueprint, task.vectors.table(blueprint.words), backend, self.rng)
+        self.theta = self.model.theta
+        self.optimisers = [OPTIMISERS[recipe.optimiser](self.theta, recipe.lr)]
+        if recipe.word_lr:
+            words = Parameter(self.model.embedding.values, "x")
+            self.optimisers.append(OPTIMISERS[recipe.word_optimiser](words, recipe.word_lr))
+        self.learned = [optimiser.theta.value for optimiser in self.optimisers]
+        self.kept = [array.copy() for array in self.learned]
         self.train, self.dev = self.prepare(task.splits.train), self.prepare(task.splits.dev)
         self._targets = task.target.encode(task.splits.train.targets)
         self.epochs: list[Epoch] = []
 
-    def prepare(self, pairs: Pairs[Tree]) -> PreparedPairs:
-        return PreparedPairs(pairs, self.task.vectors, self.model.encoder.relations, self.backend)
+    def prepare(self, examples: Examples) -> Prepared:
+        return Prepared(self.model, examples.sentences, examples.arity, self.task.vectors.table)
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
@@ -59,61 +70,67 @@ class Trainer:
             yield
 
     def step(self, rows: Array) -> Array:
-        """Learn from these training pairs, and return their mean loss."""
+        """Learn from these training examples, and return their mean loss."""
         l2_loss(self.theta, self.recipe.l2)
-        logits, backprop = self.model.forward(self.train.batch(rows), self.rng)
+        batch = self.train.batch(rows)
+        logits, backprop = self.model.forward(batch, self.rng)
         loss, dlogits = self.task.target.loss(logits, self.backend.xp.asarray(self._targets[rows]))
-        backprop(dlogits)
-        self.optimiser.step()
+        dx = backprop(dlogits)
+        self.optimisers[0].step()
+        if dx is not None:
+            self.model.embedding.tune(batch.words, dx, self.optimisers[1])
         return loss
 
     def train_epoch(self) -> float:
-        """One pass over the training pairs in a new order. Returns the mean loss."""
+        """One pass over the training examples in a new order. Returns the mean loss."""
         batches = _cut(self.rng.permutation(len(self.train)), self.recipe.batch_size)
         with self._computing():
             steps = bar(batches, brief=True, unit=" batches")
             return float(sum(self.step(rows) * len(rows) for rows in steps)) / len(self.train)
 
-    def probabilities(self, pairs: PreparedPairs) -> Array:
-        """Each pair's distribution over the K classes, on the host."""
-        batches = _cut(np.arange(len(pairs)), _PREDICTION_BATCH)
+    def probabilities(self, examples: Prepared) -> Array:
+        """Each example's distribution over the K classes, on the host."""
+        batches = _cut(np.arange(len(examples)), _PREDICTION_BATCH)
         with self._computing():
-            parts = [softmax(self.model.forward(pairs.batch(rows))[0]) for rows in batches]
+            parts = [softmax(self.model.forward(examples.batch(rows))[0]) for rows in batches]
         return self.backend.to_host(self.backend.xp.concatenate(parts))
 
     @property
     def best(self) -> Epoch:
         """The epoch with the best dev score; of several, the last."""
+        if not self.task.dev_decides:
+            return self.epochs[-1]
         metric = self.task.target.chief_metric
         defined = [epoch for epoch in self.epochs[::-1] if not math.isnan(epoch.dev[metric])]
         return max(defined, key=lambda epoch: epoch.dev[metric], default=self.epochs[-1])
 
     def fit(self, after_epoch: Callable[[Epoch], None] = lambda epoch: None) -> None:
-        """Train for the recipe's epochs, and leave the model with the best one's weights."""
-        target, best_weights = self.task.target, self.theta.value
-        for number in range(1, self.recipe.epochs + 1):
+        """Train up to the recipe's epochs, and leave the model with the best one's weights."""
+        target, xp = self.task.target, self.backend.xp
+        for number in range(len(self.epochs) + 1, self.recipe.epochs + 1):
             start = time.perf_counter()
             loss = self.train_epoch()
             seconds = time.perf_counter() - start
             p = self.probabilities(self.dev)
-            weights_finite = bool(self.backend.xp.isfinite(self.theta.value).all())
+            weights_finite = all(xp.isfinite(array).all() for array in self.learned)
             if not (math.isfinite(loss) and weights_finite and np.isfinite(p).all()):
                 raise Diverged(
                     f"training stopped in epoch {number}: the loss or the weights turned NaN or "
                     f"infinite. Try a smaller --lr than {self.recipe.lr:g}"
                 )
-            dev = target.metrics(target.decode(p), self.dev.pairs.targets)
+            dev = target.metrics(target.decode(p), self.task.splits.dev.targets)
             self.epochs.append(epoch := Epoch(number, loss, seconds, dev))
             is_best = epoch is self.best
             if is_best:
-                best_weights = self.theta.value.copy()
+                self.kept = [array.copy() for array in self.learned]
             log.info(
                 f"epoch {number:2}/{self.recipe.epochs}  loss {loss:.4f}  dev "
                 + "  ".join(f"{name} {value:.4f}" for name, value in dev.items())
                 + f"  {seconds:.2f} s{'  *' if is_best else ''}"
             )
             after_epoch(epoch)
-        self.theta.value[...] = best_weights
+        for array, kept in zip(self.learned, self.kept, strict=True):
+            array[...] = kept
 
 
 def _cut(rows: Array, size: int) -> list[Array]:

@@ -1,9 +1,14 @@
 """Every setting of a model and its training, and each task's values for them."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
+from typing import Any
 
 from rlstm.errors import InputError
+from rlstm.network.activations import ACTIVATIONS
+from rlstm.network.optimisers import OPTIMISERS
 
 MODELS = ("typed", "untyped")
 MAX_DIM = 4_096
@@ -29,19 +34,51 @@ class Recipe:
     l2: float = 1e-4
     batch_size: int = 25
     epochs: int = 10
+    # The word vectors, which a rate of 0 leaves as they are
+    word_lr: float = 0.0
+    word_optimiser: str = "sgd"
 
     def __post_init__(self) -> None:
+        kinds: dict[Any, Any] = {int: Integral, float: Real, str: str}
+        for field in fields(self):
+            kind: Any = field.type
+            value = getattr(self, field.name)
+            if not isinstance(value, kinds[kind]):
+                raise _wrong(field.name, f"of type {kind.__name__}", value)
+            object.__setattr__(self, field.name, kind(value))  # JSON takes no NumPy numbers.
         for name, valid, expected in [
-            ("model", self.model in MODELS, " or ".join(MODELS)),
             ("seed", self.seed >= 0, "0 or more"),
             ("dim", 1 <= self.dim <= MAX_DIM, f"from 1 to {MAX_DIM}"),
             ("lr", 0 < self.lr < math.inf, "a number above 0"),
             ("batch_size", self.batch_size >= 1, "1 or more"),
             ("epochs", self.epochs >= 1, "1 or more"),
+            ("hidden", 1 <= self.hidden <= MAX_DIM, f"from 1 to {MAX_DIM}"),
+            ("dropout", 0 <= self.dropout < 1, "from 0 to below 1"),
+            *(
+                (name, 0 <= getattr(self, name) < math.inf, "a number from 0")
+                for name in ("l2", "relation_spread", "word_lr")
+            ),
+            *(
+                (name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
+                for name, choices in _CHOICES.items()
+            ),
         ]:
             if not valid:
-                option = name.replace("_", "-")
-                raise InputError(f"--{option} must be {expected}, not {getattr(self, name)!r}")
+                raise _wrong(name, expected, getattr(self, name))
+
+
+_CHOICES: dict[str, Any] = {
+    "model": MODELS,
+    "g": ACTIVATIONS,
+    "squash": ACTIVATIONS,
+    "optimiser": OPTIMISERS,
+    "word_optimiser": OPTIMISERS,
+}
+SETTINGS = tuple(field.name for field in fields(Recipe) if field.name != "name")
+
+
+def _wrong(name: str, expected: str, value: Any) -> InputError:
+    return InputError(f"--{name.replace('_', '-')} must be {expected}, not {value!r}")
 
 
 RECIPES = {
@@ -59,5 +96,26 @@ RECIPES = {
         batch_size=50,
         epochs=8,
     ),
-    "sick": Recipe(),
+    **dict.fromkeys(["sick", "pairs", "classify", "regress"], Recipe()),
 }
+_FROM_SCRATCH: dict[str, Any] = {"word_lr": 0.2, "word_optimiser": "adagrad"}
+
+
+def recipe_for(
+    task: str,
+    name: str | None,
+    random_vectors: bool,
+    resumed: Mapping[str, Any],
+    settings: Mapping[str, Any],
+) -> Recipe:
+    """The task's recipe, changed by those of a ``resumed`` run, then by ``settings`` not None."""
+    recipe = RECIPES[task]
+    if name not in (None, recipe.name):
+        raise InputError(f"--recipe {name}: the recipe of {task} is {recipe.name}")
+    if unknown := settings.keys() - set(SETTINGS):
+        raise InputError(f"unknown option {min(unknown)}: the settings are {', '.join(SETTINGS)}")
+    settings = {key: value for key, value in settings.items() if value is not None}
+    recipe = replace(recipe, **{**(_FROM_SCRATCH if random_vectors else {}), **resumed, **settings})
+    if "g" in settings and recipe.model == "untyped":
+        raise InputError("--g is for the relation gate, which --model untyped does not have")
+    return recipe

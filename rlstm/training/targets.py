@@ -1,14 +1,20 @@
 """The two kinds of target, scores and labels: how each is learned, predicted and measured."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from rlstm.backend import Array
+from rlstm.data.examples import Examples, label_key
+from rlstm.errors import InputError
 from rlstm.network.losses import expected_score, kl_loss, nll_loss, target_distribution
+
+MAX_LABELS = 10_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,26 @@ class Scores:
     kind: str = field(default="scores", init=False)
     chief_metric: ClassVar[str] = "pearson"
     loss = staticmethod(kl_loss)
+
+    @classmethod
+    def spanning(cls, training: Examples) -> "Scores":
+        scores = cls(0, 1).checked(training).targets
+        if not 0 < max(scores) - min(scores) < 1e100:
+            raise InputError(
+                f"the training scores run from {min(scores):g} to {max(scores):g}, "
+                "which cannot be learned"
+            )
+        return cls(min(scores), max(scores))
+
+    def checked(self, examples: Examples) -> Examples:
+        for place, _, score in examples.rows:
+            if not isinstance(score, Real) or not math.isfinite(score):
+                raise InputError(f"{place}: the score {score!r:.60} is not a number")
+        return examples.with_targets(map(float, examples.targets))
+
+    def trivial(self, training: Sequence[float]) -> float:
+        """The best answer that ignores the text."""
+        return float(np.mean(training))
 
     def encode(self, scores: Sequence[float]) -> Array:
         y = 1 + (np.asarray(scores) - self.low) / (self.high - self.low) * (self.K - 1)
@@ -41,9 +67,9 @@ class Scores:
 
 @dataclass(frozen=True)
 class Labels:
-    """One of several names."""
+    """One of several names: strings or, from Python, also numbers or booleans."""
 
-    names: tuple[str, ...]
+    names: tuple[Any, ...]
     kind: str = field(default="labels", init=False)
     chief_metric: ClassVar[str] = "accuracy"
     loss = staticmethod(nll_loss)
@@ -52,8 +78,44 @@ class Labels:
     def K(self) -> int:
         return len(self.names)
 
-    def encode(self, labels: Sequence[str]) -> Array:
-        return np.array([self.names.index(label) for label in labels])
+    @classmethod
+    def found_in(cls, training: Examples) -> "Labels":
+        for place, _, label in training.rows:
+            if not isinstance(label, str | Real) or label != label or not str(label).strip():
+                raise InputError(f"{place}: the label {label!r:.60} is missing, or not a name")
+        names = set(training.targets)
+        if len({isinstance(name, str) for name in names}) > 1:
+            raise InputError("some labels are strings and some are numbers: give one kind")
+        if not 2 <= len(names) <= min(MAX_LABELS, max(20, 0.8 * len(training))):
+            raise InputError(
+                f"the {len(training):,} training examples have {len(names):,} different labels, "
+                f"such as {training.targets[0]!r:.60}. A classifier needs 2 to {MAX_LABELS:,} "
+                "labels, which recur"
+            )
+        return cls(tuple(sorted(names)))
+
+    def checked(self, examples: Examples) -> Examples:
+        """The examples with their labels spelt as in training."""
+        spelling = {label_key(name): name for name in self.names}
+        spelling |= {name: name for name in self.names}
+        labels = []
+        for place, _, label in examples.rows:
+            exact = isinstance(label, str | Real) and label in spelling
+            if (key := label if exact else label_key(label)) not in spelling:
+                raise InputError(
+                    f"{place}: the label {label!r:.60} is not among those of the training set: "
+                    f"{', '.join(map(repr, self.names)):.300}"
+                )
+            labels.append(spelling[key])
+        return examples.with_targets(labels)
+
+    def trivial(self, training: Sequence[Any]) -> Any:
+        """The best answer that ignores the text."""
+        return Counter(training).most_common(1)[0][0]
+
+    def encode(self, labels: Sequence[Any]) -> Array:
+        numbers = {name: k for k, name in enumerate(self.names)}
+        return np.array([numbers[label] for label in labels])
 
     def decode(self, p: Array) -> list[Any]:
         return [self.names[k] for k in p.argmax(axis=1)]

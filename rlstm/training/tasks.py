@@ -1,39 +1,21 @@
-"""A task is all that training needs besides a recipe: trees, targets and word vectors."""
+"""The tasks: each gathers its examples, and says what is learned from them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from rlstm.data import pipelines, roles, sick
 from rlstm.data.download import fetch
-from rlstm.data.pairs import Pairs, Splits
-from rlstm.data.parser import SCHEME, Parser
-from rlstm.data.vectors import WordVectors, load_vectors
-from rlstm.data.vectors_file import VectorsFile
+from rlstm.data.examples import Examples, Splits, hold_out
 from rlstm.errors import InputError
 from rlstm.progress import log
-from rlstm.structure.graph import Tree
 from rlstm.training.targets import Labels, Scores, Target
+from rlstm.training.task import WITHOUT_DOWNLOADS, Task, assemble
 
-_WITHOUT_DOWNLOADS = (
-    "Or name what you have: --data for SICK, --parser for a spaCy pipeline. Parsed trees\n"
-    "(--data) with a file of --vectors need no pipeline.\n"
-    "`python -m rlstm.train roles` needs none of these files."
-)
+OWN_TASKS = {"pairs": (2, "score"), "regress": (1, "score"), "classify": (None, "label")}
+"""The tasks on the user's data: the sentences in an example (None: one or two), and its target."""
 
-
-@dataclass(frozen=True)
-class Task:
-    name: str
-    splits: Splits[Tree]
-    target: Target
-    vectors: WordVectors
-    parser: Mapping[str, str]
-    """Where the trees came from."""
-    published: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    """The paper's test metrics, by model."""
-    examples: Pairs[Tree] | None = None
-    """Pairs to score and show after training."""
+_FEWEST_TO_DECIDE = 10
 
 
 def roles_task() -> Task:
@@ -43,44 +25,58 @@ def roles_task() -> Task:
 
 
 def sick_task(
-    data: Path | None = None, parser: str | None = None, vectors: Path | None = None
+    data: Path | None = None,
+    parser: str | None = None,
+    vectors: str | Path | None = None,
+    target: str = "relatedness",
 ) -> Task:
     """SICK from the folder ``data`` or by download. Without ``vectors``, the parser's are used."""
     data = data or sick.local_folder()
-    parsed = data is not None and sick.is_parsed(data)
-    if parsed and vectors and parser:
-        raise InputError(f"--parser has no use: {data} holds trees, and --vectors is given")
-    parser, file = parser or pipelines.DEFAULT, VectorsFile(vectors) if vectors else None
-    if data and parsed:
-        splits, identity = sick.read_parsed(data), {"kind": "given"}
-        source = file or _parser(parser)
+    if data and sick.is_parsed(data):
+        if target == "entailment":
+            raise InputError(f"--target entailment: the parsed layout in {data} has no labels")
+        splits = sick.read_parsed(data)
     else:
         if not data:  # Ask for everything at once, so that one message lists all that is missing.
-            fetch([*sick.FILES, *pipelines.downloads_for(parser)], _WITHOUT_DOWNLOADS)
-        texts = sick.read_texts(data or sick.FILES[0].path.parent)
-        pipeline = _parser(parser)
-        splits, identity = _parse(texts, pipeline), {**pipeline.identity, "scheme": SCHEME}
-        source = file or pipeline
+            pipeline = pipelines.downloads_for(parser or pipelines.DEFAULT)
+            fetch([*sick.FILES, *pipeline], WITHOUT_DOWNLOADS)
+        splits = sick.read_texts(data or sick.FILES[0].path.parent, target)
+    if target == "entailment":
+        task = assemble("sick", splits, Labels(sick.LABELS), parser, vectors, head="ordered")
+    else:
+        published = {  # table 2
+            "typed": {"pearson": 0.8731, "mse": 0.2427},
+            "untyped": {"pearson": 0.8676, "mse": 0.2532},
+        }
+        scores = Scores(sick.LOWEST, sick.HIGHEST)
+        task = assemble("sick", splits, scores, parser, vectors, published=published)
     log.info("SICK: %d training, %d dev and %d test pairs", *map(len, splits))
-
-    train, dev, test = ([w for tree in split.sentences for w in tree.words] for split in splits)
-    published = {  # table 2
-        "typed": {"pearson": 0.8731, "mse": 0.2427},
-        "untyped": {"pearson": 0.8676, "mse": 0.2532},
-    }
-    target = Scores(sick.LOWEST, sick.HIGHEST)
-    return Task(
-        "sick", splits, target, load_vectors(source, train, dev + test), identity, published
-    )
+    return task
 
 
-def _parser(name: str) -> Parser:
-    fetch(pipelines.downloads_for(name), _WITHOUT_DOWNLOADS)
-    return Parser(name)
-
-
-def _parse(texts: Splits[str], parser: Parser) -> Splits[Tree]:
-    trees = iter(parser.parse([text for split in texts for text in split.sentences]))
-    return Splits(
-        *(Pairs([next(trees) for _ in s.a], [next(trees) for _ in s.b], s.targets) for s in texts)
-    )
+def own_task(
+    name: str,
+    train: Examples,
+    dev: Examples | None,
+    test: Examples | None,
+    seed: int,
+    parser: str | None = None,
+    vectors: str | Path | None = None,
+) -> Task:
+    """The user's examples. Without ``dev``, the seed chooses a part of ``train`` for it."""
+    labelled = OWN_TASKS[name][1] == "label"
+    target: Target = Labels.found_in(train) if labelled else Scores.spanning(train)
+    train, held_out = target.checked(train), dev is None
+    if labelled:
+        counts = Counter(train.targets).most_common()
+        log.info("Labels: %.500s", ", ".join(f"{label!r} ({n:,})" for label, n in counts))
+    if dev is None:
+        train, dev = hold_out(train, seed, labelled)
+    splits = Splits(train, target.checked(dev), target.checked(test or Examples([])))
+    head = "single" if train.arity == 1 else "ordered" if labelled else "symmetric"
+    task = assemble(name, splits, target, parser, vectors, head=head)
+    log.info("%d training, %d dev and %d test examples", *map(len, splits))
+    if held_out and len(dev) < _FEWEST_TO_DECIDE:
+        log.info("So few dev examples cannot choose an epoch: the last one is kept")
+        return replace(task, dev_decides=False)
+    return task

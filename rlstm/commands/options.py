@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from rlstm.backend import BACKENDS
+from rlstm.data.readers.inputs import FORMATS, Layout
+
+
+def path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text).expanduser()
+
+
+def vectors(text: str) -> str | Path:
+    return text if text == "random" else path(text)
+
+
+def add_running(parser: Any) -> None:
+    add = parser.add_argument
+    add("--backend", choices=BACKENDS, default="numpy", help="cupy needs a GPU (default: numpy)")
+    add("--quiet", action="store_true", help="show no progress")
+
+
+def add_layout(parser: Any, columns: str) -> Any:
+    group = parser.add_argument_group("layout of the files, where they leave doubt")
+    add = group.add_argument
+    add("--columns", nargs="+", metavar="C", help=f"{columns}, by name or by number from 1")
+    add("--format", choices=FORMATS, help="table is TSV or CSV; lines is one sentence a line")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is one")
+    add(
+        "--dependencies",
+        choices=["enhanced", "basic"],
+        help="of CoNLL-U: DAGs from the DEPS column where it is filled, or always trees",
+    )
+    return group
+
+
+def layout(args: argparse.Namespace, dependencies: str = "enhanced") -> Layout:
+    enhanced = (args.dependencies or dependencies) == "enhanced"
+    return Layout(args.columns or (), args.format, args.header, enhanced)

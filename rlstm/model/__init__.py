@@ -1,0 +1,1 @@
+"""A trained model as users hold it: saved, loaded, and applied to new sentences."""

@@ -1,0 +1,164 @@
+"""``rlstm.load``, and the methods of a trained model."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rlstm.backend import Array, get_backend
+from rlstm.data.examples import Examples, Row
+from rlstm.data.sentences import chunks, examples_of, is_sentence, rows_of
+from rlstm.errors import InputError
+from rlstm.model import saved
+from rlstm.model.search import Hit, Index
+from rlstm.model.sources import Sources
+from rlstm.network.losses import softmax
+from rlstm.progress import bar
+from rlstm.training.predictor import Batch, Predictor, Prepared
+from rlstm.training.targets import Labels
+
+_CHUNK = 256  # sentences; long ones count several times
+
+
+def load(
+    folder: str | Path,
+    *,
+    backend: str = "numpy",
+    parser: str | Path | None = None,
+    vectors: str | Path | None = None,
+) -> "Model":
+    """Open a run folder or a saved model.
+
+    ``parser`` and ``vectors`` say where those of its training are now, if it cannot find them.
+    """
+    folder = Path(folder).expanduser()
+    predictor = saved.read_model(folder, get_backend(backend))
+    return Model(predictor, Sources(predictor.blueprint, parser, vectors, folder.absolute()))
+
+
+class Model:
+    """A trained model, from ``rlstm.fit`` or ``rlstm.load``.
+
+    A sentence is a string, a ``Tree`` or ``DAG``, or a spaCy ``Doc`` or ``Span``. An input is a
+    sentence or a pair, as in training. Inputs come in a list, array, data frame or iterator.
+
+    Attributes:
+        metrics: after ``fit``, what a run's ``metrics.json`` holds.
+    """
+
+    def __init__(self, predictor: Predictor, sources: Sources) -> None:
+        self.predictor, self.sources, self.blueprint = predictor, sources, predictor.blueprint
+        self.metrics: dict[str, Any] = {}
+        self._index: Index | None = None
+
+    @property
+    def dim(self) -> int:
+        """The width of a sentence's vector."""
+        return self.predictor.encoder.d
+
+    @property
+    def labels(self) -> list[Any] | None:
+        """A classifier's labels, in the order of its probabilities."""
+        target = self.blueprint.target
+        return list(target.names) if isinstance(target, Labels) else None
+
+    def __repr__(self) -> str:
+        return (
+            f"<rlstm.Model: {self.blueprint.task}, {self.blueprint.recipe.model}, dim {self.dim}>"
+        )
+
+    def encode(self, sentences: Iterable[Any]) -> Array:
+        """A float32 NumPy array with one row for each sentence, in order."""
+        return self.encode_rows(rows_of(sentences, 1, "sentence"))
+
+    def predict(self, inputs: Iterable[Any]) -> Array:
+        """A NumPy array with each input's score, on the training scale, or its label."""
+        p = self.distributions(rows_of(inputs, self.blueprint.arity))
+        return np.array(self.blueprint.target.decode(p))
+
+    def predict_proba(self, inputs: Iterable[Any]) -> Array:
+        """For a classifier, each input's probabilities, with a column for each of ``labels``."""
+        if self.labels is None:
+            raise InputError("this model predicts scores, and has no class probabilities")
+        return self.distributions(rows_of(inputs, self.blueprint.arity))
+
+    def evaluate(self, inputs: Iterable[Any], targets: Iterable[Any]) -> dict[str, float]:
+        """``pearson``, ``spearman`` and ``mse``, or ``accuracy``."""
+        return self.evaluate_examples(examples_of(inputs, targets, self.blueprint.arity))
+
+    def search(
+        self, query: Any, corpus: Iterable[Any], top_k: int = 5, label: Any = None
+    ) -> list[Hit] | list[list[Hit]]:
+        """The corpus's closest sentences with their scores; for a list of queries, a list each.
+
+        The last corpus stays encoded, so that another query costs little.
+        """
+        queries = list(rows_of([query] if is_sentence(query) else query, 1, "query"))
+        rows = list(rows_of(corpus, 1, "corpus sentence"))
+        if self._index is None or not self._index.holds(rows):
+            self._index = Index(self.predictor, rows, self.encode_rows)
+        hits = self._index.search(queries, top_k, label)
+        return hits[0] if is_sentence(query) else hits
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model into a folder, replacing a model that ``save`` put there before."""
+        folder = Path(folder).expanduser()
+        if (folder / saved.CONFIG).exists():
+            saved.read_config(folder / saved.CONFIG)  # It refuses another program's file.
+        elif (folder / saved.WEIGHTS).exists():
+            raise InputError(f"{folder} holds another program's {saved.WEIGHTS}: name a new folder")
+        if (folder / "metrics.json").exists():
+            raise InputError(f"{folder} holds a run, which is never overwritten: name a new folder")
+        saved.write_model(folder, self.predictor)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For ``copy`` and for other processes, as scikit-learn needs."""
+        backend = self.predictor.backend
+        arrays = {name: backend.to_host(array) for name, array in self.predictor.arrays().items()}
+        parts = saved.config_of(self.blueprint), arrays, backend.name, *self.sources.given
+        return _rebuilt, parts, {"metrics": self.metrics}
+
+    def encode_rows(self, rows: Iterable[Row]) -> Array:
+        return self._apply(self.predictor.encode, rows, self.dim)
+
+    def distributions(self, rows: Iterable[Row]) -> Array:
+        """Each row's probabilities of the K classes."""
+        forward = self.predictor.forward
+        return self._apply(lambda batch: softmax(forward(batch)[0]), rows, self.blueprint.target.K)
+
+    def evaluate_examples(self, examples: Examples) -> dict[str, float]:
+        target = self.blueprint.target
+        truth = target.checked(examples).targets
+        return target.metrics(target.decode(self.distributions(examples.rows)), truth)
+
+    def _apply(self, compute: Callable[[Batch], Array], rows: Iterable[Row], width: int) -> Array:
+        """Read, parse and compute a chunk at a time, so that only the output grows."""
+        backend = self.predictor.backend
+
+        def results() -> Iterator[Array]:
+            for chunk in chunks(bar(rows, brief=True, unit=" rows", delay=1), _size, _CHUNK):
+                graphs, arity = self.sources.graphs(chunk), len(chunk[0].sentences)
+                prepared = Prepared(self.predictor, graphs, arity, self.sources.table)
+                with backend.tuned(1, self.dim), np.errstate(all="ignore"):
+                    result = backend.to_host(compute(prepared.batch(np.arange(len(chunk)))))
+                if not (finite := np.isfinite(result).all(axis=1)).all():
+                    place = chunk[finite.argmin()].place
+                    raise InputError(f"{place}: the numbers overflow; the graph has too many paths")
+                yield from result
+
+        return np.fromiter(results(), np.dtype((np.float32, (width,))))
+
+
+def _size(row: Row) -> int:
+    words = (
+        len(s) // 6 if isinstance(s, str) else len(s) if is_sentence(s) else 0
+        for s in row.sentences
+    )
+    return sum(1 + n // 100 * 4 for n in words)
+
+
+def _rebuilt(config: Any, arrays: Any, backend: str, parser: Any, vectors: Any) -> Model:
+    arrays = {name: np.array(array) for name, array in arrays.items()}
+    predictor = saved.restore(config, arrays, get_backend(backend))
+    return Model(predictor, Sources(predictor.blueprint, parser, vectors))

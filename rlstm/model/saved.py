@@ -1,0 +1,115 @@
+"""The saved format: ``config.json`` and ``weights.safetensors``. See ``docs/run-folder.md``."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rlstm.backend import Array, Backend
+from rlstm.data.cache import digest
+from rlstm.data.files import read_arrays, write_arrays, write_json
+from rlstm.errors import InputError
+from rlstm.training.blueprint import ARITY, Blueprint
+from rlstm.training.predictor import Predictor
+from rlstm.training.recipes import Recipe
+from rlstm.training.targets import Labels, Scores
+from rlstm.version import __version__
+
+FORMAT = 2
+CONFIG, WEIGHTS = "config.json", "weights.safetensors"
+_NEXT_CONFIG = "config.next.json"
+
+
+def config_of(blueprint: Blueprint) -> dict[str, Any]:
+    """The contents of ``config.json``. Its ``id`` ties it to the weights."""
+    parts = {
+        **vars(blueprint),
+        "recipe": asdict(blueprint.recipe),
+        "target": asdict(blueprint.target),
+    }
+    identity = digest({**parts, "recipe": {**parts["recipe"], "epochs": None}})[:16]
+    return {"format": FORMAT, "rlstm": __version__, "id": identity, **parts}
+
+
+def write_model(folder: Path, predictor: Predictor) -> None:
+    """Cut short at any point, this leaves the folder's old model or the new one."""
+    config = config_of(predictor.blueprint)
+    write_json(folder / _NEXT_CONFIG, config)
+    write_arrays(folder / WEIGHTS, predictor.arrays(), {"id": config["id"]})
+    (folder / _NEXT_CONFIG).replace(folder / CONFIG)
+
+
+def read_model(folder: Path, backend: Backend) -> Predictor:
+    name = (
+        _NEXT_CONFIG
+        if not (folder / CONFIG).exists() and (folder / _NEXT_CONFIG).exists()
+        else CONFIG
+    )
+    config = read_config(folder / name)
+    if not (folder / WEIGHTS).is_file():
+        raise InputError(f"{folder} has no {WEIGHTS}: its run has not finished an epoch")
+    arrays, notes = read_arrays(folder / WEIGHTS)
+    if notes.get("id") != config.get("id") and (folder / _NEXT_CONFIG).is_file():
+        config = read_config(folder / _NEXT_CONFIG)
+    if notes.get("id") != config.get("id"):
+        raise InputError(f"{folder}: {CONFIG} and {WEIGHTS} belong to different models")
+    try:
+        return restore(config, arrays, backend)
+    except (KeyError, TypeError, ValueError) as error:
+        problem = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"the model in {folder} is damaged: {problem}") from error
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """A configuration of any released format, brought up to the current one."""
+    if not path.is_file():
+        problem = f"it has no {CONFIG}" if path.parent.is_dir() else "there is no such folder"
+        raise InputError(f"{path.parent} is not a saved model: {problem}")
+    try:
+        config = json.loads(path.read_text(encoding="utf-8-sig"))
+        number, version = config["format"], config["rlstm"]
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or not rlstm's ({error!r})") from error
+    if number not in range(1, FORMAT + 1):
+        raise InputError(
+            f"{path} has format {number!r}, from rlstm {version}. This version reads formats up to "
+            f"{FORMAT}: upgrade rlstm"
+        )
+    if number == 1:  # Its missing settings are the defaults of ``Recipe``.
+        config |= {"head": "symmetric", "columns": []}
+    return config
+
+
+def restore(config: Mapping[str, Any], arrays: Mapping[str, Array], backend: Backend) -> Predictor:
+    target = dict(config["target"])
+    kind = target.pop("kind")
+    blueprint = Blueprint(
+        task=config["task"],
+        recipe=Recipe(**config["recipe"]),
+        head=config["head"],
+        target=Scores(**target) if kind == "scores" else Labels(tuple(target["names"])),
+        parser=dict(config["parser"]),
+        vectors=dict(config["vectors"]),
+        columns=tuple(config["columns"]),
+        relations=tuple(config["relations"]),
+        words=tuple(config["words"]),
+    )
+    for source in blueprint.parser, blueprint.vectors:
+        if source["kind"] in ("spacy", "file") and not {"name", "sha256"} <= source.keys():
+            raise ValueError(f"{source} lacks its name or sha256")
+    if blueprint.head not in ARITY:
+        raise ValueError(f"unknown head {blueprint.head!r}")
+    if arrays["word_vectors"].shape != (len(blueprint.words), blueprint.vectors["width"]):
+        raise ValueError("word_vectors does not fit the words")
+    predictor = Predictor(blueprint, arrays["word_vectors"], backend, np.random.default_rng(0))
+    if extra := arrays.keys() - predictor.arrays().keys():
+        raise ValueError(f"{min(extra)} has no place in it")
+    for name, array in predictor.arrays().items():
+        if arrays[name].shape != array.shape or not np.isfinite(arrays[name]).all():
+            raise ValueError(f"{name} is not {array.shape} finite numbers")
+        if name != "word_vectors":
+            array[...] = backend.xp.asarray(arrays[name])
+    return predictor

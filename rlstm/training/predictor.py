@@ -1,0 +1,99 @@
+"""The whole network: word vectors, one encoder for every sentence (section 5.1), and a head."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlstm.backend import Array, Backend
+from rlstm.network.encoder import TreeLSTM
+from rlstm.network.heads import RelatednessHead, SentenceHead
+from rlstm.network.parameters import Layers, pack
+from rlstm.structure.forest import Forest
+from rlstm.structure.graph import DAG
+from rlstm.structure.relations import Relations
+from rlstm.structure.schedule import Schedule
+from rlstm.training.blueprint import Blueprint
+from rlstm.training.embedding import Embedding, Lookup
+
+
+class Batch(NamedTuple):
+    """The first sentences of B examples, then any second ones."""
+
+    schedule: Schedule
+    x: Array
+    words: Array
+    """The embedding's row for each row of x."""
+
+
+class Prepared:
+    """Examples, ready to be cut into batches. ``graphs`` is the first sentences, then any more."""
+
+    def __init__(
+        self, predictor: "Predictor", graphs: Sequence[DAG], arity: int, lookup: Lookup
+    ) -> None:
+        self._embedding, self._size = predictor.embedding, len(graphs) // arity
+        self._starts = self._size * np.arange(arity)[:, None]
+        self._forest = Forest(graphs, predictor.encoder.relations, share=True)
+        self._rows, self._unseen = self._embedding.find(self._forest.words, lookup)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def batch(self, rows: Array) -> Batch:
+        schedule, words = self._forest.batch((rows + self._starts).ravel(), self._embedding.backend)
+        words = self._rows[words]
+        return Batch(schedule, self._embedding.read(words, self._unseen), words)
+
+
+class Predictor:
+    """A network with random weights, on the backend.
+
+    Attributes:
+        theta: all its parameters but the word vectors, as one vector.
+    """
+
+    def __init__(
+        self, blueprint: Blueprint, word_vectors: Array, backend: Backend, rng: np.random.Generator
+    ) -> None:
+        self.blueprint, self.backend = blueprint, backend
+        recipe, K = blueprint.recipe, blueprint.target.K
+        tuned = recipe.word_lr > 0 or blueprint.vectors["kind"] == "random"
+        self.embedding = Embedding(blueprint.words, backend.xp.asarray(word_vectors), tuned)
+        relations = Relations(blueprint.relations) if recipe.model == "typed" else None
+        n, d = blueprint.vectors["width"], recipe.dim
+        # Separate streams, so that typed and untyped models of one seed otherwise start alike.
+        for_encoder, for_head = rng.spawn(2)
+        self.encoder = TreeLSTM(n, d, for_encoder, relations, recipe.g, recipe.relation_spread)
+        self.head: Any
+        if blueprint.head == "single":
+            self.head = SentenceHead(d, K, for_head, recipe.dropout)
+        else:
+            ordered = blueprint.head == "ordered"
+            self.head = RelatednessHead(
+                d, recipe.hidden, K, for_head, recipe.squash, recipe.dropout, ordered
+            )
+        self.theta = pack(Layers(self.encoder, self.head), backend)
+
+    def arrays(self) -> dict[str, Array]:
+        """Views of all weights, by the names under which they are saved."""
+        arrays = {"word_vectors": self.embedding.values}
+        for part, layer in ("encoder", self.encoder), ("head", self.head):
+            arrays |= {f"{part}.{symbol}": array for symbol, array in layer.weights().items()}
+        return arrays
+
+    def encode(self, batch: Batch) -> Array:
+        return self.encoder.forward(batch.schedule, batch.x)[0]
+
+    def forward(
+        self, batch: Batch, rng: np.random.Generator | None = None
+    ) -> tuple[Array, Callable[[Array], Array | None]]:
+        """The logits (B, K). ``rng`` turns dropout on. Backprop returns dx if words are tuned."""
+        h, back_encoder = self.encoder.forward(batch.schedule, batch.x)
+        logits, back_head = self.head.forward(*h.reshape(self.blueprint.arity, -1, h.shape[1]), rng)
+
+        def backprop(dlogits: Array) -> Array | None:
+            dh = self.backend.xp.concatenate(back_head(dlogits))
+            return back_encoder(dh, need_dx=self.blueprint.recipe.word_lr > 0)
+
+        return logits, backprop
