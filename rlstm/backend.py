@@ -72,6 +72,8 @@ class Backend:
     def summer(self, group: Array, n: int) -> Callable[[Array], Array]:
         """A function that adds row j of a matrix into row ``group[j]`` of n rows of zeros."""
         m = len(group)
+        if m == n and (group == np.arange(n)).all():  # as on every level of a chain
+            return np.array
         if n * m <= 2_500:  # The sum is a product with a 0/1 matrix; a small one is faster dense.
             matrix = np.zeros((n, m), np.float32)
             matrix[group, np.arange(m)] = 1

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rlstm.backend import BACKENDS
+from rlstm.data import pipelines
 from rlstm.data.readers.inputs import FORMATS, Layout
 
 
@@ -22,6 +23,18 @@ def add_running(parser: Any) -> None:
     add = parser.add_argument
     add("--backend", choices=BACKENDS, default="numpy", help="cupy needs a GPU (default: numpy)")
     add("--quiet", action="store_true", help="show no progress")
+
+
+def add_supplies(parser: Any) -> None:
+    add = parser.add_argument
+    add("--parser", metavar="NAME_OR_DIR", help=f"a spaCy pipeline (default: {pipelines.DEFAULT})")
+    add(
+        "--vectors",
+        type=vectors,
+        metavar="FILE",
+        help="GloVe, word2vec or fastText text, plain or compressed, or random to learn them "
+        "(default: the pipeline's)",
+    )
 
 
 def add_layout(parser: Any, columns: str) -> Any:

@@ -1,6 +1,7 @@
 """Checksummed downloads into the cache, from the first mirror that works."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,10 +24,12 @@ class Download:
     sha256: str
     mirrors: tuple[str, ...]
     """Addresses of folders that hold the file, each ending in a slash."""
+    folder: str = ""
+    """Its folder among the downloads, where its name alone would not say what it is."""
 
     @property
     def path(self) -> Path:
-        return cache_folder() / "downloads" / self.name
+        return cache_folder() / "downloads" / self.folder / self.name
 
     @property
     def label(self) -> str:
@@ -34,6 +37,16 @@ class Download:
 
     def is_here(self) -> bool:
         return self.path.is_file() and fingerprint(self.path) == self.sha256
+
+
+def local_folder(name: str) -> Path | None:
+    """A benchmark's folder under ``RLSTM_DATA``, which takes the place of its download."""
+    if not (setting := os.environ.get("RLSTM_DATA")):
+        return None
+    root = Path(setting).expanduser()
+    if not root.is_dir():
+        raise InputError(f"RLSTM_DATA is {root}, which is not a folder")
+    return root / name if (root / name).is_dir() else None
 
 
 def fetch(downloads: Sequence[Download], otherwise: str = "") -> None:
@@ -92,9 +105,13 @@ def _save(download: Download, pieces: Iterable[bytes]) -> None:
 def _by_hand(missing: Sequence[Download], failures: list[str]) -> str:
     lines = [
         f"could not download {missing[0].name}: {'; '.join(dict.fromkeys(failures))}.",
-        f"Get these files by other means, and put them in {missing[0].path.parent}",
+        f"Get these files by other means, and put them in {cache_folder() / 'downloads'}",
     ]
     for download in missing:
         damaged = ": the copy there has the wrong checksum" if download.path.exists() else ""
-        lines += [f"  {download.label}{damaged}", f"    {download.mirrors[0]}{download.name}"]
+        inside = f"{download.folder}/" if download.folder else ""
+        lines += [
+            f"  {inside}{download.label}{damaged}",
+            f"    {download.mirrors[0]}{download.name}",
+        ]
     return "\n".join(lines) + "\n"

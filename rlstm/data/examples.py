@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlstm.data.cache import digest
 from rlstm.errors import InputError
 
 HELD_OUT = 0.1
@@ -59,6 +61,20 @@ class Examples:
     @property
     def targets(self) -> list[Any]:
         return [row.target for row in self.rows]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the graphs and targets."""
+        graphs = dict.fromkeys(self.sentences)
+        number = {graph: j for j, graph in enumerate(graphs)}
+        distinct = [(graph.words, graph.edges, graph.brackets) for graph in graphs]
+        return digest([distinct, [number[graph] for graph in self.sentences], self.targets])
+
+    def with_sentences(self, change: Callable[[Any], Any]) -> "Examples":
+        """Rows in order, and within a row its sentences in order, each changed."""
+        rows = [row._replace(sentences=tuple(map(change, row.sentences))) for row in self.rows]
+        texts = self.texts or [tuple(map(text_of, row.sentences)) for row in self.rows]
+        return replace(self, rows=rows, texts=texts)
 
     def with_targets(self, targets: Iterable[Any]) -> "Examples":
         rows = [row._replace(target=y) for row, y in zip(self.rows, targets, strict=True)]

@@ -60,6 +60,13 @@ class Parser:
     def parse(self, texts: Sequence[str]) -> list[Tree]:
         """One tree for each text, however many sentences it holds. The trees are cached."""
         texts = [clean_text(text, f"text {number}") for number, text in enumerate(texts, 1)]
+        return self._cached(texts)
+
+    def parse_words(self, sentences: Sequence[tuple[str, ...]]) -> list[Tree]:
+        """The same for sentences that are split into words already, which it keeps."""
+        return self._cached(sentences)
+
+    def _cached(self, texts: Sequence[Any]) -> list[Tree]:
         distinct = sorted(set(texts))
 
         def build() -> bytes:
@@ -78,12 +85,18 @@ class Parser:
         trees = {t: Tree(*row) for t, row in zip(distinct, self._columns(distinct), strict=True)}
         return [trees[text] for text in texts]
 
-    def _columns(self, texts: Iterable[str]) -> Iterator[tuple[list[str], list[int], list[str]]]:
-        for batch in chunks(texts, len, _BATCH):
-            for doc in self._nlp.pipe(batch, batch_size=len(batch)):
+    def _columns(self, texts: Iterable[Any]) -> Iterator[tuple[list[str], list[int], list[str]]]:
+        for batch in chunks(texts, lambda t: len(t if isinstance(t, str) else " ".join(t)), _BATCH):
+            given = (text if isinstance(text, str) else self._one_sentence(text) for text in batch)
+            for doc in self._nlp.pipe(given, batch_size=len(batch)):
                 if not doc.has_annotation("DEP"):
                     raise InputError(f"--parser {self.identity['name']} has no dependency parser")
                 yield doc_columns(doc)
+
+    def _one_sentence(self, words: Sequence[str]) -> Any:
+        from spacy.tokens import Doc
+
+        return Doc(self._nlp.vocab, list(words), sent_starts=[j == 0 for j in range(len(words))])
 
     def find_vectors(self, words: Iterable[str]) -> dict[str, Array]:
         """The vectors of those words that have one."""

@@ -1,6 +1,5 @@
 """SICK (Marelli et al., 2014): sentence pairs with a relatedness score and an entailment label."""
 
-import os
 import re
 from functools import cache
 from itertools import zip_longest
@@ -12,6 +11,7 @@ from rlstm.data.files import read_lines, stream_lines
 from rlstm.data.readers.columns import Wanted
 from rlstm.data.readers.tables import read_table
 from rlstm.errors import InputError
+from rlstm.structure.brackets import from_parents
 from rlstm.structure.graph import Tree
 
 LOWEST, HIGHEST = 1.0, 5.0
@@ -47,16 +47,6 @@ FILES = (
     ),
 )
 _PARSED = [f"{side}.{kind}" for side in "ab" for kind in ("toks", "parents", "rels")] + ["sim.txt"]
-
-
-def local_folder() -> Path | None:
-    """SICK's folder under ``RLSTM_DATA``, if there is one."""
-    if not (setting := os.environ.get("RLSTM_DATA")):
-        return None
-    root = Path(setting).expanduser()
-    if not root.is_dir():
-        raise InputError(f"RLSTM_DATA is {root}, which is not a folder")
-    return root / "sick" if (root / "sick").is_dir() else None
 
 
 def is_parsed(folder: Path) -> bool:
@@ -100,9 +90,11 @@ def read_parsed(folder: Path) -> Splits:
     splits = []
     for split in (folder / name for name in Splits._fields):
         rows = []
-        files = [read_lines(split / name) for name in _PARSED]
+        extra = ["a.cparents", "b.cparents"] if (split / "a.cparents").exists() else []
+        names = _PARSED + extra
+        files = [read_lines(split / name) for name in names]
         for number, cells in enumerate(zip_longest(*files, fillvalue=""), 1):
-            empty = [name for name, cell in zip(_PARSED, cells, strict=True) if not cell.strip()]
+            empty = [name for name, cell in zip(names, cells, strict=True) if not cell.strip()]
             if len(empty) == len(cells):
                 continue
             if empty:
@@ -110,7 +102,7 @@ def read_parsed(folder: Path) -> Splits:
                     f"{split / empty[0]}, line {number}: empty or missing, unlike the other files"
                 )
             trees = []
-            for side, lines in ("a", cells[:3]), ("b", cells[3:6]):
+            for side, lines in ("a", cells[:3] + cells[7:8]), ("b", cells[3:6] + cells[8:]):
                 try:
                     trees.append(tree(*lines))
                 except ValueError as error:
@@ -123,10 +115,18 @@ def read_parsed(folder: Path) -> Splits:
 
 def _tree(*lines: str) -> Tree:
     # Not str.split: a no-break space is part of its token.
-    words, heads, relations = (re.findall(r"[^ \t]+", line) for line in lines)
-    if odd := [head for head in heads if not head.isdecimal()]:
+    words, heads, relations, *parents = (re.findall(r"[^ \t]+", line) for line in lines)
+    if odd := [head for column in (heads, *parents) for head in column if not head.isdecimal()]:
         raise InputError(f"the head {odd[0]!r} is not a word's number or 0")
-    return Tree(words, [int(head) for head in heads], relations)
+    tree = Tree(words, [int(head) for head in heads], relations)
+    try:
+        return (
+            tree.with_brackets(from_parents(list(map(int, *parents)), len(tree)))
+            if parents
+            else tree
+        )
+    except InputError as error:
+        raise InputError(f"in .cparents, {error}") from error
 
 
 def _pairs(rows: list[Row], source: str, target: str) -> Examples:

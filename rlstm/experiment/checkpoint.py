@@ -5,7 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from rlstm.backend import Array
-from rlstm.data.cache import digest
 from rlstm.data.files import read_arrays, write_arrays
 from rlstm.errors import InputError
 from rlstm.training.loop import Epoch, Trainer
@@ -14,11 +13,7 @@ from rlstm.training.loop import Epoch, Trainer
 class Checkpoint:
     def __init__(self, trainer: Trainer, path: Path) -> None:
         self._trainer, self.path = trainer, path
-        splits = trainer.task.splits
-        graphs = dict.fromkeys([*splits.train.sentences, *splits.dev.sentences])
-        number = {graph: j for j, graph in enumerate(graphs)}
-        rows = [[[number[g] for g in s.sentences], s.targets] for s in (splits.train, splits.dev)]
-        self._data = digest([[(graph.words, graph.edges) for graph in graphs], rows])
+        self._data = [split.fingerprint for split in trainer.task.splits[:2]]
 
     def _arrays(self) -> dict[str, Array]:
         trainer, arrays = self._trainer, dict[str, Array]()

@@ -67,7 +67,7 @@ def fit(
         trainer, scores = Trainer(job, chosen, device), None
         trainer.fit()
         if job.splits.test:
-            predicted = job.target.decode(distributions(trainer, job.splits.test))
+            predicted = job.target.decode(distributions(trainer, trainer.task.splits.test))
             scores = job.target.metrics(predicted, job.splits.test.targets)
     model = Model(trainer.model, Sources(trainer.model.blueprint, parser, vectors))
     model.metrics = metrics_of(trainer, scores)

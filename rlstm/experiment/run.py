@@ -39,7 +39,7 @@ def run(
     """Train, saving each epoch that is the best on dev so far, then score the test split once."""
     trainer = Trainer(task, recipe, backend)
     folder = RunFolder(trainer, out, resume)
-    path = folder.path
+    path, task = folder.path, trainer.task
     if trainer.epochs:
         log.info("Going on after epoch %d", len(trainer.epochs))
 
@@ -82,6 +82,7 @@ def run(
 def distributions(trainer: Trainer, split: Examples) -> Array:
     """Computed just as a loaded model would, but with the vectors that the task has at hand."""
     sources = Sources(trainer.model.blueprint)
+    sources.converted = True
     sources.find_vectors = lambda words: trainer.task.vectors.known
     return Model(trainer.model, sources).distributions(split.rows)
 

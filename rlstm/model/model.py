@@ -13,7 +13,6 @@ from rlstm.errors import InputError
 from rlstm.model import saved
 from rlstm.model.search import Hit, Index
 from rlstm.model.sources import Sources
-from rlstm.network.losses import softmax
 from rlstm.progress import bar
 from rlstm.training.predictor import Batch, Predictor, Prepared
 from rlstm.training.targets import Labels
@@ -55,7 +54,7 @@ class Model:
     @property
     def dim(self) -> int:
         """The width of a sentence's vector."""
-        return self.predictor.encoder.d
+        return self.predictor.width
 
     @property
     def labels(self) -> list[Any] | None:
@@ -123,9 +122,8 @@ class Model:
         return self._apply(self.predictor.encode, rows, self.dim)
 
     def distributions(self, rows: Iterable[Row]) -> Array:
-        """Each row's probabilities of the K classes."""
-        forward = self.predictor.forward
-        return self._apply(lambda batch: softmax(forward(batch)[0]), rows, self.blueprint.target.K)
+        """Each row's probabilities of the classes."""
+        return self._apply(self.predictor.probabilities, rows, self.blueprint.target.answers)
 
     def evaluate_examples(self, examples: Examples) -> dict[str, float]:
         target = self.blueprint.target

@@ -79,7 +79,7 @@ def read_config(path: Path) -> dict[str, Any]:
             f"{FORMAT}: upgrade rlstm"
         )
     if number == 1:  # Its missing settings are the defaults of ``Recipe``.
-        config |= {"head": "symmetric", "columns": []}
+        config |= {"head": "symmetric", "columns": [], "relation_counts": []}
     return config
 
 
@@ -90,11 +90,14 @@ def restore(config: Mapping[str, Any], arrays: Mapping[str, Array], backend: Bac
         task=config["task"],
         recipe=Recipe(**config["recipe"]),
         head=config["head"],
-        target=Scores(**target) if kind == "scores" else Labels(tuple(target["names"])),
+        target=Scores(**target)
+        if kind == "scores"
+        else Labels(**{key: tuple(names) for key, names in target.items()}),
         parser=dict(config["parser"]),
         vectors=dict(config["vectors"]),
         columns=tuple(config["columns"]),
         relations=tuple(config["relations"]),
+        relation_counts=tuple(config["relation_counts"]),
         words=tuple(config["words"]),
     )
     for source in blueprint.parser, blueprint.vectors:

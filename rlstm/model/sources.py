@@ -16,11 +16,15 @@ from rlstm.data.vectors import WordVectors, spellings
 from rlstm.errors import InputError
 from rlstm.structure.graph import DAG
 from rlstm.structure.relations import Relations
+from rlstm.structure.universal import to_universal
 from rlstm.training.blueprint import Blueprint
 
 
 class Sources:
     """``parser`` and ``vectors`` say where they are now. ``folder`` is the model's."""
+
+    converted = False
+    """Whether the graphs that it is given are in the model's scheme already."""
 
     def __init__(
         self,
@@ -53,14 +57,17 @@ class Sources:
         """The rows' first sentences, then any second ones."""
         places = [row.place for row in rows] * len(rows[0].sentences)
         given = [s for column in zip(*(row.sentences for row in rows), strict=True) for s in column]
+        universal = self._blueprint.recipe.scheme == "universal"
         sentences = list(map(text_or_graph, given, places))
+        if universal and not self.converted:
+            sentences = [s if isinstance(s, str) else to_universal(s) for s in sentences]
         self._relations.check([s for s in sentences if isinstance(s, DAG)], places[0])
         texts = {s: place for s, place in zip(sentences, places, strict=True) if isinstance(s, str)}
         if self._blueprint.parser["kind"] == "built-in":
             trees = [roles.parse(text, place) for text, place in texts.items()]
         else:
             trees = self._parser.parse_now(list(texts)) if texts else []
-        tree_of = dict(zip(texts, trees, strict=True))
+        tree_of = dict(zip(texts, map(to_universal, trees) if universal else trees, strict=True))
         return [tree_of[s] if isinstance(s, str) else s for s in sentences]
 
     def table(self, words: Sequence[str]) -> Array:
@@ -106,6 +113,8 @@ class Sources:
             )
         kinds = {name.partition(":")[0] for name in self._relations.names}
         lacking = kinds - {name.partition(":")[0] for name in self._named.relations}
+        if self._blueprint.recipe.scheme == "universal":
+            lacking -= {"cop", "iobj", "discourse"}  # The conversion makes these.
         if len(lacking) > 0.1 * len(kinds):
             raise InputError(
                 f"--parser {self._named.identity['name']} follows another scheme than the model's "

@@ -53,5 +53,6 @@ def dropout(
     """Zero each entry with probability ``rate``, keeping the mean. Without ``rng``, do nothing."""
     if rng is None or not rate:
         return x, lambda dy: dy
-    mask = xp_of(x).asarray(((rng.random(x.shape) >= rate) / (1 - rate)).astype(x.dtype))
+    kept = rng.random(x.shape, np.float32) >= rate
+    mask = xp_of(x).asarray(kept * x.dtype.type(1 / (1 - rate)))
     return x * mask, lambda dy: dy * mask

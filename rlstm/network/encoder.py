@@ -1,12 +1,13 @@
 """The Typed Dependency Tree-LSTM: the relation gate, the cell and the engine, put together."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from rlstm.backend import Array, backend_of
 from rlstm.errors import InputError
-from rlstm.network.engine import propagate
+from rlstm.network.engine import Cell, propagate
 from rlstm.network.gate import RelationGate
 from rlstm.network.lstm import RelationGatedLSTM
 from rlstm.network.parameters import Layer
@@ -20,7 +21,7 @@ class TreeLSTM(Layer):
     """Turns graphs with an input of width n at each node into vectors of width d.
 
     Without ``relations`` the gate is off (r = 1), which is the untyped model of eq. 2.
-    ``g`` and ``spread`` are the settings of ``RelationGate``.
+    ``g`` and ``spread`` are the settings of ``RelationGate``. ``cell`` takes the place of eq. 6.
     """
 
     def __init__(
@@ -31,9 +32,10 @@ class TreeLSTM(Layer):
         relations: Relations | None = None,
         g: str = "sigmoid",
         spread: float = 0.0,
+        cell: Cell | None = None,
     ) -> None:
         self.n, self.d, self.relations = n, d, relations or Relations([])
-        self.cell = RelationGatedLSTM(n, d, rng)
+        self.cell = cell or RelationGatedLSTM(n, d, rng)
         self.gate = RelationGate(len(relations), d, rng, g, spread) if relations else None
 
     def schedule(self, graphs: Sequence[DAG]) -> Schedule:
@@ -47,6 +49,17 @@ class TreeLSTM(Layer):
 
     def forward(self, schedule: Schedule, x: Array) -> tuple[Array, Callable[..., Array | None]]:
         """Each sentence's vector (B, d): the hidden state on its edge into ROOT."""
+        (h, _), back_states = self.states(schedule, x)
+
+        def backprop(dy: Array, need_dx: bool = True) -> Array | None:
+            dh = schedule.backend.xp.zeros_like(h)
+            dh[schedule.roots] = dy
+            return back_states(dh, need_dx=need_dx)
+
+        return h[schedule.roots], backprop
+
+    def states(self, schedule: Schedule, x: Array) -> tuple[Any, Callable[..., Array | None]]:
+        """Every edge's h and every node's state, as from ``propagate``. Backprop returns dx."""
         xp = schedule.backend.xp
         x, expected = xp.asarray(x), (int(schedule.layout.input.max()) + 1, self.n)
         if x.shape != expected:
@@ -54,15 +67,13 @@ class TreeLSTM(Layer):
         if self.gate:
             r, back_gate = self.gate.forward(schedule.relation)
         else:
-            r = xp.ones((schedule.n_edges, self.d), x.dtype)
-        (h, _), back_cell = propagate(self.cell, schedule, x, r)
+            r = self.cell.without_gate(schedule, self.d, x.dtype)
+        states, back_cell = propagate(self.cell, schedule, x, r)
 
-        def backprop(dy: Array, need_dx: bool = True) -> Array | None:
-            dh = xp.zeros_like(h)
-            dh[schedule.roots] = dy
-            dx, dr = back_cell(dh, need_dx=need_dx)
+        def backprop(dh: Array, dstate: Any = None, need_dx: bool = True) -> Array | None:
+            dx, dr = back_cell(dh, dstate, need_dx)
             if self.gate:
                 back_gate(dr)
             return dx
 
-        return h[schedule.roots], backprop
+        return states, backprop

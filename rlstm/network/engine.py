@@ -7,7 +7,7 @@ becomes on the way to one parent, and its first array is the hidden state h. Bot
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rlstm.backend import Array, xp_of
 from rlstm.network.linear import Linear, Recurrent
@@ -17,7 +17,7 @@ from rlstm.structure.schedule import Groups, Level, Schedule
 Arrays: TypeAlias = Sequence[Array]
 LeafBackprop: TypeAlias = Callable[[Arrays], Arrays]
 NodeBackprop: TypeAlias = Callable[[Arrays], tuple[Arrays, Arrays]]
-EdgeBackprop: TypeAlias = Callable[[Arrays], tuple[Arrays, Array]]
+EdgeBackprop: TypeAlias = Callable[[Arrays], tuple[Arrays, Array | float]]
 
 
 class Cell(Layer, ABC):
@@ -40,6 +40,10 @@ class Cell(Layer, ABC):
     @abstractmethod
     def edge(self, state: Arrays, r: Array) -> tuple[Arrays, EdgeBackprop]:
         """An edge's message, from its child's state and r. Backprop: dmessage -> dstate, dr."""
+
+    def without_gate(self, schedule: Schedule, d: int, dtype: Any) -> Array:
+        """r, with a row for each edge, in an encoder that has no relation gate."""
+        return schedule.backend.xp.ones((schedule.n_edges, d), dtype)
 
 
 def propagate(

@@ -44,8 +44,8 @@ class Linear(Layer):
 class Recurrent(Linear):
     """A ``Linear`` without bias, made fast for use on every level of one pass of the engine."""
 
-    def __init__(self, d: int, rng: np.random.Generator, U: Symbols) -> None:
-        super().__init__(d, d, rng, U)
+    def __init__(self, d: int, rng: np.random.Generator, U: Symbols, children: int = 1) -> None:
+        super().__init__(children * d, d, rng, U)
 
     def start_forward(self) -> None:
         # Small products take twice as long with a transposed view as with a contiguous copy.

@@ -1,7 +1,7 @@
 """Parameters: their values, gradients and names, and the one buffer that holds them all."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -42,6 +42,13 @@ class Layer:
     def parameters(self) -> list[Parameter]:
         parts = (part for layer in self.layers() for part in vars(layer).values())
         return list(dict.fromkeys(part for part in parts if isinstance(part, Parameter)))
+
+    def prefixed(self, prefix: str) -> Self:
+        """Put a prefix before every symbol, to tell this layer from another of its kind."""
+        for p in self.parameters():
+            one = isinstance(p.symbols, str)
+            p.symbols = f"{prefix}{p.symbols}" if one else [prefix + s for s in p.symbols]
+        return self
 
     def weights(self) -> dict[str, Array]:
         """Views of the values, by symbol."""

@@ -1,9 +1,10 @@
 """Sentences as typed dependencies (eq. 5): chains, trees, and DAGs with several parents."""
 
+import copy
 import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from rlstm.errors import InputError
 
@@ -11,6 +12,8 @@ ROOT = 0
 """The node above the sentence. Words are numbered from 1, as in CoNLL-U."""
 
 MAX_WORDS = 10_000
+
+Brackets: TypeAlias = tuple[tuple[int, int], ...]
 
 _WHOLE = (int, Integral)  # The first is much faster to test for.
 
@@ -32,7 +35,10 @@ class DAG:
         edges: the edges that the network follows.
         incoming: ``incoming[t]`` holds the edges from the children of t; t may be ROOT.
         order: every word's number, children before their parents.
+        brackets: a constituency tree, if the data came with one (see ``brackets.py``).
     """
+
+    brackets: Brackets | None = None
 
     def __init__(self, words: Sequence[str], edges: Iterable[tuple[int, int, str]]) -> None:
         if isinstance(words, str):
@@ -44,6 +50,11 @@ class DAG:
         for edge in self.edges:
             self.incoming[edge.parent].append(edge)
         self.order = self._children_first()
+
+    def with_brackets(self, brackets: Brackets | None) -> Self:
+        twin = copy.copy(self)
+        twin.brackets = brackets
+        return twin
 
     @property
     def root(self) -> Edge:

@@ -59,7 +59,7 @@ class Schedule:
     Attributes:
         layout: the nodes and edges, on the host.
         levels: from the leaves up.
-        roots: the slice of edges into ROOT, one for each sentence, in order.
+        roots: the slice of edges into ROOT, in the order of the sentences and their phrases.
         input, child, relation: the layout's arrays, on the backend.
     """
 

@@ -24,6 +24,8 @@ class Blueprint:
     columns: tuple[str, ...]
     """Their names in the training file, if it had a header."""
     relations: tuple[str, ...]
+    relation_counts: tuple[int, ...]
+    """How often each occurs in the training set. Format 1 lacks them."""
     words: tuple[str, ...]
     """Those of the training set, whose vectors the model holds."""
 

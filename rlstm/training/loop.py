@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,10 +11,11 @@ import numpy as np
 from rlstm.backend import NUMPY, Array, Backend
 from rlstm.data.examples import Examples
 from rlstm.errors import InputError
-from rlstm.network.losses import l2_loss, softmax
+from rlstm.network.losses import l2_loss
 from rlstm.network.optimisers import OPTIMISERS
 from rlstm.network.parameters import Parameter
 from rlstm.progress import bar, log
+from rlstm.structure.shapes import Words
 from rlstm.training.predictor import Predictor, Prepared
 from rlstm.training.recipes import Recipe
 from rlstm.training.task import Task
@@ -30,7 +31,7 @@ class Diverged(InputError):
 class Epoch:
     epoch: int
     loss: float
-    """The mean over the training examples, without the L2 term."""
+    """The mean over the training examples and their labelled phrases, without the L2 term."""
     train_seconds: float
     dev: dict[str, float]
 
@@ -45,6 +46,7 @@ class Trainer:
     """
 
     def __init__(self, task: Task, recipe: Recipe, backend: Backend = NUMPY) -> None:
+        task = task.in_scheme(recipe.scheme)
         self.task, self.recipe, self.backend = task, recipe, backend
         self.rng = np.random.default_rng(recipe.seed)
         blueprint = task.blueprint(recipe)
@@ -56,12 +58,20 @@ class Trainer:
             self.optimisers.append(OPTIMISERS[recipe.word_optimiser](words, recipe.word_lr))
         self.learned = [optimiser.theta.value for optimiser in self.optimisers]
         self.kept = [array.copy() for array in self.learned]
-        self.train, self.dev = self.prepare(task.splits.train), self.prepare(task.splits.dev)
-        self._targets = task.target.encode(task.splits.train.targets)
+        train = task.splits.train
+        self.train, self.dev = self.prepare(train, task.phrases), self.prepare(task.splits.dev)
+        self._targets = task.target.encode(
+            [
+                target
+                for whole, phrases in zip(train.targets, self.train.forest.phrases, strict=False)
+                for target in (whole, *map(task.phrases.get, phrases[1:]))
+            ]
+        )
         self.epochs: list[Epoch] = []
 
-    def prepare(self, examples: Examples) -> Prepared:
-        return Prepared(self.model, examples.sentences, examples.arity, self.task.vectors.table)
+    def prepare(self, examples: Examples, wanted: Container[Words] = ()) -> Prepared:
+        lookup = self.task.vectors.table
+        return Prepared(self.model, examples.sentences, examples.arity, lookup, wanted)
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
@@ -74,8 +84,10 @@ class Trainer:
         l2_loss(self.theta, self.recipe.l2)
         batch = self.train.batch(rows)
         logits, backprop = self.model.forward(batch, self.rng)
-        loss, dlogits = self.task.target.loss(logits, self.backend.xp.asarray(self._targets[rows]))
-        dx = backprop(dlogits)
+        targets = self.backend.xp.asarray(self._targets[self.train.forest.vectors(rows)])
+        loss, dlogits = self.task.target.loss(logits, targets)
+        # Where phrases have targets too, a sentence's loss is the sum of theirs.
+        dx = backprop(dlogits * (len(logits) / len(rows)))
         self.optimisers[0].step()
         if dx is not None:
             self.model.embedding.tune(batch.words, dx, self.optimisers[1])
@@ -89,10 +101,10 @@ class Trainer:
             return float(sum(self.step(rows) * len(rows) for rows in steps)) / len(self.train)
 
     def probabilities(self, examples: Prepared) -> Array:
-        """Each example's distribution over the K classes, on the host."""
+        """Each example's distribution over the classes, on the host."""
         batches = _cut(np.arange(len(examples)), _PREDICTION_BATCH)
         with self._computing():
-            parts = [softmax(self.model.forward(examples.batch(rows))[0]) for rows in batches]
+            parts = [self.model.probabilities(examples.batch(rows)) for rows in batches]
         return self.backend.to_host(self.backend.xp.concatenate(parts))
 
     @property

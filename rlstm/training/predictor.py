@@ -1,20 +1,22 @@
 """The whole network: word vectors, one encoder for every sentence (section 5.1), and a head."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlstm.backend import Array, Backend
-from rlstm.network.encoder import TreeLSTM
 from rlstm.network.heads import RelatednessHead, SentenceHead
+from rlstm.network.losses import softmax
 from rlstm.network.parameters import Layers, pack
 from rlstm.structure.forest import Forest
 from rlstm.structure.graph import DAG
 from rlstm.structure.relations import Relations
 from rlstm.structure.schedule import Schedule
+from rlstm.structure.shapes import POSITIONS, Words
 from rlstm.training.blueprint import Blueprint
 from rlstm.training.embedding import Embedding, Lookup
+from rlstm.training.models import MODELS, Parts
 
 
 class Batch(NamedTuple):
@@ -27,21 +29,29 @@ class Batch(NamedTuple):
 
 
 class Prepared:
-    """Examples, ready to be cut into batches. ``graphs`` is the first sentences, then any more."""
+    """Examples, ready to be cut into batches. ``graphs`` is the first sentences, then any more.
+
+    A single sentence also gives an output for each of its ``wanted`` phrases.
+    """
 
     def __init__(
-        self, predictor: "Predictor", graphs: Sequence[DAG], arity: int, lookup: Lookup
+        self,
+        predictor: "Predictor",
+        graphs: Sequence[DAG],
+        arity: int,
+        lookup: Lookup,
+        wanted: Container[Words] = (),
     ) -> None:
         self._embedding, self._size = predictor.embedding, len(graphs) // arity
         self._starts = self._size * np.arange(arity)[:, None]
-        self._forest = Forest(graphs, predictor.encoder.relations, share=True)
-        self._rows, self._unseen = self._embedding.find(self._forest.words, lookup)
+        self.forest = Forest(graphs, predictor.edges, True, predictor.shape, wanted)
+        self._rows, self._unseen = self._embedding.find(self.forest.words, lookup)
 
     def __len__(self) -> int:
         return self._size
 
     def batch(self, rows: Array) -> Batch:
-        schedule, words = self._forest.batch((rows + self._starts).ravel(), self._embedding.backend)
+        schedule, words = self.forest.batch((rows + self._starts).ravel(), self._embedding.backend)
         words = self._rows[words]
         return Batch(schedule, self._embedding.read(words, self._unseen), words)
 
@@ -50,6 +60,8 @@ class Predictor:
     """A network with random weights, on the backend.
 
     Attributes:
+        shape, edges: how its encoder lays a sentence out, and the kinds of edge that it knows.
+        width: that of a sentence's vector.
         theta: all its parameters but the word vectors, as one vector.
     """
 
@@ -60,11 +72,13 @@ class Predictor:
         recipe, K = blueprint.recipe, blueprint.target.K
         tuned = recipe.word_lr > 0 or blueprint.vectors["kind"] == "random"
         self.embedding = Embedding(blueprint.words, backend.xp.asarray(word_vectors), tuned)
-        relations = Relations(blueprint.relations) if recipe.model == "typed" else None
-        n, d = blueprint.vectors["width"], recipe.dim
+        model, n = MODELS[recipe.model], blueprint.vectors["width"]
+        kinds = {"relations": blueprint.relations, "positions": POSITIONS, None: ()}[model.edges]
+        self.shape, self.edges = model.shape, Relations(kinds)
+        self.width = d = model.states * recipe.dim or n
         # Separate streams, so that typed and untyped models of one seed otherwise start alike.
         for_encoder, for_head = rng.spawn(2)
-        self.encoder = TreeLSTM(n, d, for_encoder, relations, recipe.g, recipe.relation_spread)
+        self.encoder = model.build(Parts(n, recipe.dim, for_encoder, self.edges, recipe))
         self.head: Any
         if blueprint.head == "single":
             self.head = SentenceHead(d, K, for_head, recipe.dropout)
@@ -83,17 +97,21 @@ class Predictor:
         return arrays
 
     def encode(self, batch: Batch) -> Array:
-        return self.encoder.forward(batch.schedule, batch.x)[0]
+        """A vector for each sentence or phrase."""
+        return self.encoder.forward(batch.schedule, batch.x)[0].reshape(-1, self.width)
+
+    def probabilities(self, batch: Batch) -> Array:
+        return softmax(self.forward(batch)[0][:, : self.blueprint.target.answers])
 
     def forward(
         self, batch: Batch, rng: np.random.Generator | None = None
     ) -> tuple[Array, Callable[[Array], Array | None]]:
         """The logits (B, K). ``rng`` turns dropout on. Backprop returns dx if words are tuned."""
         h, back_encoder = self.encoder.forward(batch.schedule, batch.x)
-        logits, back_head = self.head.forward(*h.reshape(self.blueprint.arity, -1, h.shape[1]), rng)
+        logits, back_head = self.head.forward(*h.reshape(self.blueprint.arity, -1, self.width), rng)
 
         def backprop(dlogits: Array) -> Array | None:
-            dh = self.backend.xp.concatenate(back_head(dlogits))
+            dh = self.backend.xp.concatenate(back_head(dlogits)).reshape(h.shape)
             return back_encoder(dh, need_dx=self.blueprint.recipe.word_lr > 0)
 
         return logits, backprop

@@ -9,8 +9,8 @@ from typing import Any
 from rlstm.errors import InputError
 from rlstm.network.activations import ACTIVATIONS
 from rlstm.network.optimisers import OPTIMISERS
+from rlstm.training.models import MODELS
 
-MODELS = ("typed", "untyped")
 MAX_DIM = 4_096
 
 
@@ -22,9 +22,12 @@ class Recipe:
     model: str = "typed"
     seed: int = 0
     # The network
+    scheme: str = "parser"
     dim: int = 150
     g: str = "sigmoid"
     relation_spread: float = 0.0
+    output_gate: str = "on"
+    readout: str = "hidden"
     hidden: int = 50
     squash: str = "sigmoid"
     dropout: float = 0.0
@@ -60,15 +63,18 @@ class Recipe:
             ),
             *(
                 (name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
-                for name, choices in _CHOICES.items()
+                for name, choices in CHOICES.items()
             ),
         ]:
             if not valid:
                 raise _wrong(name, expected, getattr(self, name))
 
 
-_CHOICES: dict[str, Any] = {
+CHOICES: dict[str, Any] = {
     "model": MODELS,
+    "scheme": ("parser", "universal"),
+    "output_gate": ("on", "off"),
+    "readout": ("hidden", "cell"),
     "g": ACTIVATIONS,
     "squash": ACTIVATIONS,
     "optimiser": OPTIMISERS,
@@ -96,7 +102,9 @@ RECIPES = {
         batch_size=50,
         epochs=8,
     ),
-    **dict.fromkeys(["sick", "pairs", "classify", "regress"], Recipe()),
+    "sick": Recipe(),
+    "sst": Recipe(dim=168, dropout=0.5, word_lr=0.1),
+    **dict.fromkeys(["pairs", "classify", "regress"], Recipe()),
 }
 _FROM_SCRATCH: dict[str, Any] = {"word_lr": 0.2, "word_optimiser": "adagrad"}
 
@@ -116,6 +124,11 @@ def recipe_for(
         raise InputError(f"unknown option {min(unknown)}: the settings are {', '.join(SETTINGS)}")
     settings = {key: value for key, value in settings.items() if value is not None}
     recipe = replace(recipe, **{**(_FROM_SCRATCH if random_vectors else {}), **resumed, **settings})
-    if "g" in settings and recipe.model == "untyped":
-        raise InputError("--g is for the relation gate, which --model untyped does not have")
+    model = MODELS[recipe.model]
+    for option, has_part in [
+        *((option, model.is_gated) for option in ("g", "relation_spread")),
+        *((option, model.is_lstm) for option in ("output_gate", "readout")),
+    ]:
+        if not has_part and getattr(recipe, option) != getattr(RECIPES[task], option):
+            raise InputError(f"--{option.replace('_', '-')} has no use in --model {recipe.model}")
     return recipe

@@ -38,6 +38,10 @@ class Scores:
             )
         return cls(min(scores), max(scores))
 
+    @property
+    def answers(self) -> int:
+        return self.K
+
     def checked(self, examples: Examples) -> Examples:
         for place, _, score in examples.rows:
             if not isinstance(score, Real) or not math.isfinite(score):
@@ -48,7 +52,7 @@ class Scores:
         """The best answer that ignores the text."""
         return float(np.mean(training))
 
-    def encode(self, scores: Sequence[float]) -> Array:
+    def encode(self, scores: Sequence[Any]) -> Array:
         y = 1 + (np.asarray(scores) - self.low) / (self.high - self.low) * (self.K - 1)
         return target_distribution(y, self.K).astype(np.float32)
 
@@ -70,12 +74,19 @@ class Labels:
     """One of several names: strings or, from Python, also numbers or booleans."""
 
     names: tuple[Any, ...]
+    unsaid: tuple[str, ...] = ()
+    """Further classes, which are learned from phrases but never predicted."""
     kind: str = field(default="labels", init=False)
     chief_metric: ClassVar[str] = "accuracy"
     loss = staticmethod(nll_loss)
 
     @property
     def K(self) -> int:
+        return len(self.names) + len(self.unsaid)
+
+    @property
+    def answers(self) -> int:
+        """How many of the K classes a prediction chooses among."""
         return len(self.names)
 
     @classmethod
@@ -114,7 +125,7 @@ class Labels:
         return Counter(training).most_common(1)[0][0]
 
     def encode(self, labels: Sequence[Any]) -> Array:
-        numbers = {name: k for k, name in enumerate(self.names)}
+        numbers = {name: k for k, name in enumerate(self.names + self.unsaid)}
         return np.array([numbers[label] for label in labels])
 
     def decode(self, p: Array) -> list[Any]:

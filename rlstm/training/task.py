@@ -1,26 +1,29 @@
 """A task is all that training needs besides a recipe: graphs, targets and word vectors."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from rlstm.data import pipelines
 from rlstm.data.cache import note_place
-from rlstm.data.download import fetch
+from rlstm.data.download import Download, fetch
 from rlstm.data.examples import Examples, Splits, text_of
 from rlstm.data.parser import SCHEME, Parser
 from rlstm.data.sentences import is_doc, text_or_graph
 from rlstm.data.vector_store import VectorStore
-from rlstm.data.vectors import RANDOM, WordVectors, load_vectors
+from rlstm.data.vectors import RANDOM, VectorSource, WordVectors, load_vectors
 from rlstm.errors import InputError
 from rlstm.structure.relations import Relations
+from rlstm.structure.shapes import Words
+from rlstm.structure.universal import to_universal
 from rlstm.training.blueprint import Blueprint
 from rlstm.training.recipes import Recipe
 from rlstm.training.targets import Target
 
-WITHOUT_DOWNLOADS = (
+_WITHOUT_DOWNLOADS = (
     "Or name what you have: --data for a benchmark, --parser for a spaCy pipeline. Parsed trees\n"
     "with --vectors need no pipeline.\n"
     "`python -m rlstm.train roles` needs none of these files."
@@ -38,6 +41,8 @@ class Task:
     parser: Mapping[str, Any]
     """Where the trees came from."""
     head: str = "symmetric"
+    phrases: Mapping[Words, Any] = field(default_factory=dict)
+    """The targets of phrases, wherever they occur in a training sentence."""
     dev_decides: bool = True
     """Whether the dev split chooses the epoch. If not, the last one is kept."""
     published: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
@@ -45,11 +50,19 @@ class Task:
     examples: Examples | None = None
     """Pairs to score and show after training."""
 
+    def in_scheme(self, scheme: str) -> "Task":
+        if scheme == "parser":
+            return self
+        convert = cache(to_universal)
+        splits = Splits(*(split.with_sentences(convert) for split in self.splits))
+        return replace(self, splits=splits)
+
     def blueprint(self, recipe: Recipe) -> Blueprint:
         graphs = self.splits.train.sentences
         words = dict.fromkeys(word for graph in graphs for word in graph.words)
         if self.vectors.identity == RANDOM:
             words = dict.fromkeys(map(str.lower, words))
+        counts = sorted(Counter(edge.relation for graph in graphs for edge in graph.edges).items())
         return Blueprint(
             task=self.name,
             recipe=recipe,
@@ -58,72 +71,72 @@ class Task:
             parser=self.parser,
             vectors={**self.vectors.identity, "width": self.vectors.width},
             columns=self.splits.train.columns,
-            relations=Relations.found_in(graphs).names,
+            relations=tuple(name for name, _ in counts),
+            relation_counts=tuple(count for _, count in counts),
             words=tuple(words),
         )
 
 
-def assemble(
-    name: str,
-    splits: Splits,
-    target: Target,
-    parser: str | None,
-    vectors: str | Path | None,
-    **details: Any,
-) -> Task:
-    """Parse whatever is text, and find the words' vectors: without ``vectors``, the parser's."""
+class Supplies:
+    """A task's ``--parser`` and ``--vectors``. The pipeline is found only if it is needed."""
 
-    @cache
-    def pipeline() -> Parser:
-        fetch(pipelines.downloads_for(parser or pipelines.DEFAULT), WITHOUT_DOWNLOADS)
-        found = Parser(parser or pipelines.DEFAULT)
+    def __init__(self, parser: str | None, vectors: str | Path | None) -> None:
+        self.parser, self.vectors = parser, vectors
+        self._file = VectorStore.of_file(Path(vectors)) if vectors and vectors != "random" else None
+
+    def download(self, *files: Download) -> None:
+        """Ask for everything at once, so that one message lists all that is missing."""
+        fetch(
+            [*files, *pipelines.downloads_for(self.parser or pipelines.DEFAULT)], _WITHOUT_DOWNLOADS
+        )
+
+    @cached_property
+    def pipeline(self) -> Parser:
+        self.download()
+        found = Parser(self.parser or pipelines.DEFAULT)
         note_place(found.identity["sha256"], found.folder)
         return found
 
-    store = VectorStore.of_file(Path(vectors)) if vectors and vectors != "random" else None
+    @property
+    def origin(self) -> dict[str, str]:
+        """What a model records of trees that the pipeline made."""
+        return {**self.pipeline.identity, "scheme": SCHEME}
+
+    @property
+    def source(self) -> VectorSource:
+        return self._file or self.pipeline
+
+    def word_vectors(self, splits: Splits) -> WordVectors:
+        if self.vectors == "random":
+            return WordVectors({}, RANDOM_WIDTH, RANDOM)
+        train, dev, test = ([w for graph in s.sentences for w in graph.words] for s in splits)
+        return load_vectors(self.source, train, dev + test)
+
+
+def assemble(name: str, splits: Splits, target: Target, supplies: Supplies, **details: Any) -> Task:
+    """Parse whatever is text, and find the words' vectors."""
     given = [
-        [tuple(text_or_graph(s, row.place) for s in row.sentences) for row in split.rows]
+        [text_or_graph(sentence, row.place) for row in split.rows for sentence in row.sentences]
         for split in splits
     ]
-    texts = [s for split in given for row in split for s in row if isinstance(s, str)]
+    texts = [s for split in given for s in split if isinstance(s, str)]
     docs = [s for s in splits.train.sentences[:50] if is_doc(s)]
-    own_trees = any(isinstance(s, str) for row in given[0] for s in row)
-    if docs and not own_trees and (parser or not vectors):
-        own_trees = _parses_alike(pipeline(), docs)
+    own_trees = any(isinstance(s, str) for s in given[0])
+    if docs and not own_trees and (supplies.parser or not supplies.vectors):
+        own_trees = _parses_alike(supplies.pipeline, docs)
     if texts and not own_trees:
-        raise InputError(
-            "the training set holds trees, so the dev and test sets must hold trees too"
-        )
-    if parser and vectors and not own_trees:
+        raise InputError("the training set holds trees, so dev and test must hold trees too")
+    if supplies.parser and supplies.vectors and not own_trees:
         raise InputError("--parser has no use: the sentences are parsed, and --vectors is given")
 
-    trees = iter(pipeline().parse(texts) if texts else ())
-    splits = Splits(
-        *(
-            replace(
-                split,
-                rows=[
-                    row._replace(
-                        sentences=tuple(next(trees) if isinstance(s, str) else s for s in new)
-                    )
-                    for row, new in zip(split.rows, rows, strict=True)
-                ],
-                texts=[tuple(map(text_of, row.sentences)) for row in split.rows],
-            )
-            for split, rows in zip(splits, given, strict=True)
-        )
-    )
-    for split, rows in zip(splits[1:], given[1:], strict=True):
-        if graphs := [s for row in rows for s in row if not isinstance(s, str)]:
-            Relations.found_in(splits.train.sentences).check(graphs, split.rows[0].place)
-
-    train, dev, test = ([w for graph in split.sentences for w in graph.words] for split in splits)
-    if vectors == "random":
-        table = WordVectors({}, RANDOM_WIDTH, RANDOM)
-    else:
-        table = load_vectors(store or pipeline(), train, dev + test)
-    origin = {**pipeline().identity, "scheme": SCHEME} if own_trees else {"kind": "given"}
-    return Task(name, splits, target, table, origin, **details)
+    trees = iter(supplies.pipeline.parse(texts) if texts else ())
+    graphs = (next(trees) if isinstance(s, str) else s for split in given for s in split)
+    splits = Splits(*(split.with_sentences(lambda _: next(graphs)) for split in splits))
+    for split, sentences in zip(splits[1:], given[1:], strict=True):
+        if parsed := [s for s in sentences if not isinstance(s, str)]:
+            Relations.found_in(splits.train.sentences).check(parsed, split.rows[0].place)
+    origin = supplies.origin if own_trees else {"kind": "given"}
+    return Task(name, splits, target, supplies.word_vectors(splits), origin, **details)
 
 
 def _parses_alike(parser: Parser, docs: list[Any]) -> bool:

@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from rlstm.data import pipelines, roles, sick
-from rlstm.data.download import fetch
-from rlstm.data.examples import Examples, Splits, hold_out
+from rlstm.data import roles, sick, sst
+from rlstm.data.download import local_folder
+from rlstm.data.examples import Examples, Row, Splits, hold_out
 from rlstm.errors import InputError
 from rlstm.progress import log
+from rlstm.training import published
 from rlstm.training.targets import Labels, Scores, Target
-from rlstm.training.task import WITHOUT_DOWNLOADS, Task, assemble
+from rlstm.training.task import Supplies, Task, assemble
 
 OWN_TASKS = {"pairs": (2, "score"), "regress": (1, "score"), "classify": (None, "label")}
 """The tasks on the user's data: the sentences in an example (None: one or two), and its target."""
@@ -31,27 +32,49 @@ def sick_task(
     target: str = "relatedness",
 ) -> Task:
     """SICK from the folder ``data`` or by download. Without ``vectors``, the parser's are used."""
-    data = data or sick.local_folder()
+    data, supplies = data or local_folder("sick"), Supplies(parser, vectors)
     if data and sick.is_parsed(data):
         if target == "entailment":
             raise InputError(f"--target entailment: the parsed layout in {data} has no labels")
         splits = sick.read_parsed(data)
     else:
-        if not data:  # Ask for everything at once, so that one message lists all that is missing.
-            pipeline = pipelines.downloads_for(parser or pipelines.DEFAULT)
-            fetch([*sick.FILES, *pipeline], WITHOUT_DOWNLOADS)
+        if not data:
+            supplies.download(*sick.FILES)
         splits = sick.read_texts(data or sick.FILES[0].path.parent, target)
     if target == "entailment":
-        task = assemble("sick", splits, Labels(sick.LABELS), parser, vectors, head="ordered")
+        task = assemble("sick", splits, Labels(sick.LABELS), supplies, head="ordered")
     else:
-        published = {  # table 2
-            "typed": {"pearson": 0.8731, "mse": 0.2427},
-            "untyped": {"pearson": 0.8676, "mse": 0.2532},
-        }
         scores = Scores(sick.LOWEST, sick.HIGHEST)
-        task = assemble("sick", splits, scores, parser, vectors, published=published)
+        task = assemble("sick", splits, scores, supplies, published=published.SICK)
     log.info("SICK: %d training, %d dev and %d test pairs", *map(len, splits))
     return task
+
+
+def sst_task(
+    data: Path | None = None,
+    parser: str | None = None,
+    vectors: str | Path | None = None,
+    classes: int = 2,
+) -> Task:
+    """SST's own tokens, parsed. Each phrase of ``train.txt`` has its label wherever it occurs."""
+    data, supplies = data or local_folder("sst"), Supplies(parser, vectors)
+    if not data:
+        supplies.download(*sst.FILES)
+    parts = sst.read(data or sst.FILES[0].path.parent)
+    names = sst.NAMES[classes]
+    target = Labels(("negative", "positive"), ("neutral",)) if classes == 2 else Labels(names)
+    trees = iter(supplies.pipeline.parse_words([s.words for part in parts for s in part]))
+    rows = (
+        [Row(s.place, (next(trees).with_brackets(s.brackets),), names[s.labels[-1]]) for s in part]
+        for part in parts
+    )
+    splits = Splits(*(Examples([r for r in part if r.target in target.names]) for part in rows))
+    if not all(splits):
+        raise InputError("each of SST's files needs a sentence that is not neutral")
+    phrases = {words: names[label] for words, label in sst.phrase_table(parts[0]).items()}
+    log.info("SST: %d training, %d dev and %d test sentences", *map(len, splits))
+    table, scores = supplies.word_vectors(splits), published.SST[classes]
+    return Task("sst", splits, target, table, supplies.origin, "single", phrases, published=scores)
 
 
 def own_task(
@@ -74,7 +97,7 @@ def own_task(
         train, dev = hold_out(train, seed, labelled)
     splits = Splits(train, target.checked(dev), target.checked(test or Examples([])))
     head = "single" if train.arity == 1 else "ordered" if labelled else "symmetric"
-    task = assemble(name, splits, target, parser, vectors, head=head)
+    task = assemble(name, splits, target, Supplies(parser, vectors), head=head)
     log.info("%d training, %d dev and %d test examples", *map(len, splits))
     if held_out and len(dev) < _FEWEST_TO_DECIDE:
         log.info("So few dev examples cannot choose an epoch: the last one is kept")
