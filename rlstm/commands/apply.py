@@ -1,8 +1,9 @@
-"""The commands that apply a saved model: ``predict``, ``evaluate``, ``encode`` and ``search``."""
+"""The commands that apply a saved model to sentences."""
 
 import argparse
 import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from rlstm.experiment import sheets
 from rlstm.experiment.run import defined
 from rlstm.model.model import Model, load
 from rlstm.model.search import Index
+from rlstm.progress import log
 
 _FILE = "TSV, CSV, JSON Lines, CoNLL-U or one sentence a line; - is standard input"
 
@@ -42,6 +44,12 @@ def add_to(commands: Any) -> None:
     add("queries", nargs="+", metavar="QUERY", help="a sentence, or - for one a line from stdin")
     add("-k", "--top-k", type=int, default=5, metavar="N", help="results a query (default: 5)")
     add("--label", help="for a classifier of pairs, the label by whose probability to rank")
+
+    summary = "draw what each word and relation contributed"
+    add = add_command(commands, explain, summary, "the text column(s) of --file")
+    add("text", nargs="*", metavar="TEXT", help="a sentence or a pair")
+    add("--file", type=options.path, metavar="FILE", help="one example, such as a CoNLL-U tree")
+    options.add_picture(add, "explain.png")
 
 
 def add_command(commands: Any, command: Any, summary: str, columns: str | None) -> Any:
@@ -124,6 +132,27 @@ def search(args: argparse.Namespace) -> str:
         for rank, hit in enumerate(hits, 1)
     )
     return sheets.tsv(header[not several :], (row[not several :] for row in rows))
+
+
+def explain(args: argparse.Namespace) -> str:
+    if bool(args.file) == bool(args.text) or len(args.text) > 2:
+        raise InputError("explain takes a sentence or two, each in quotes, or else --file")
+    model = open_model(args)
+    rows = _rows(args, model, model.blueprint.arity) if args.file else [Row("TEXT", args.text)]
+    row, *more = islice(rows, 2)
+    if more:
+        raise InputError(f"{more[0].place}: explain takes a file of one example")
+    explanation = model.explain_row(row)
+    explanation.save(args.out)
+    log.info("The picture is in %s", args.out)
+    header = ["sentence", "word", "relation", "gate", "contribution"]
+    header += ["phrase", "prediction", "probability"] * (model.blueprint.head == "single")
+    cells = (
+        [n, w.word, " ".join(w.relations), " ".join(f"{gate:.4f}" for gate in w.gates), *w[3:]]
+        for n, words in enumerate(explanation.sentences, 1)
+        for w in words
+    )
+    return sheets.tsv(header, (["" if c is None else c for c in r[: len(header)]] for r in cells))
 
 
 def _layout(args: argparse.Namespace, model: Model) -> Layout:

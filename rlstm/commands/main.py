@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from rlstm import __version__
-from rlstm.commands import apply, train
+from rlstm.commands import apply, relations, reproduce, sweep, train
 from rlstm.errors import InputError
 from rlstm.progress import log
 
@@ -26,8 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="rlstm", description="Relation-gated Tree-LSTMs on NumPy or CuPy.")
     parser.add_argument("--version", action="version", version=f"rlstm {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    train.add_to(commands)
-    apply.add_to(commands)
+    for module in train, apply, relations, sweep, reproduce:
+        module.add_to(commands)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

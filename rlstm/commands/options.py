@@ -19,6 +19,22 @@ def vectors(text: str) -> str | Path:
     return text if text == "random" else path(text)
 
 
+def seeds(text: str) -> range:
+    if not (text.isdecimal() and 1 <= int(text) <= 1_000):
+        raise argparse.ArgumentTypeError(f"give how many seeds, from 1 to 1000, not {text!r}")
+    return range(int(text))
+
+
+def add_picture(add: Any, default: str) -> None:
+    def picture(text: str) -> Path:
+        if path(text).suffix.lower() not in (".png", ".svg"):
+            raise argparse.ArgumentTypeError(f"name a .png or .svg file, not {text!r}")
+        return path(text)
+
+    meaning = f"the picture, .png or .svg (default: {default})"
+    add("-o", "--out", type=picture, default=default, metavar="FILE", help=meaning)
+
+
 def add_running(parser: Any) -> None:
     add = parser.add_argument
     add("--backend", choices=BACKENDS, default="numpy", help="cupy needs a GPU (default: numpy)")

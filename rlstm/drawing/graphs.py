@@ -8,16 +8,25 @@ import numpy as np
 
 from rlstm.backend import Array
 from rlstm.drawing.arcs import Arc, lay_out
-from rlstm.drawing.picture import Picture, any_script, own_style
+from rlstm.drawing.lettering import (
+    INK,
+    LABEL,
+    MAX_LETTERS,
+    PAPER,
+    WORD,
+    canvas,
+    number,
+    printable,
+    width_of,
+    write,
+)
+from rlstm.drawing.picture import Picture, own_style
 from rlstm.errors import InputError
 from rlstm.structure.graph import DAG, ROOT, Edge
 
 Values: TypeAlias = Sequence[float] | Array | Mapping[Any, float]
 
 MAX_EDGES = 150
-_MAX_LETTERS = 40  # of a word or relation; the rest becomes an ellipsis
-_WORD, _LABEL, _MARGIN = 12, 10, 10  # font sizes and the margin, in points
-_INK, _PAPER = "#333333", "#ffffff"
 
 
 @own_style()
@@ -35,8 +44,6 @@ def draw(
     words. What is left out or NaN stays white. Each number is printed, and sets a colour on one
     scale, which runs between ``limits``, or else includes zero and all the numbers.
     """
-    from matplotlib.figure import Figure
-
     if len(graph.edges) > MAX_EDGES:
         raise InputError(f"a picture holds up to {MAX_EDGES} edges, not {len(graph.edges):,}")
     at_node = _by_key(nodes, {t: [t] for t in range(1, len(graph) + 1)}, len(graph), "nodes")
@@ -46,27 +53,24 @@ def draw(
     labels = {edge: _caption(edge.relation, at_edge.get(edge), "  ") for edge in graph.edges}
     boxes, arcs = lay_out(
         graph,
-        [_width(word, _WORD) + 14 for word in words],
-        {edge: _width(label, _LABEL) + 10 for edge, label in labels.items()},
+        [width_of(word, WORD) + 14 for word in words],
+        {edge: width_of(label, LABEL) + 10 for edge, label in labels.items()},
     )
 
     # One unit is one point. The words stand on y = 0, and the arcs start at their top.
     top, lane, root = 38 if at_node else 24, 21, arcs[graph.root]
-    half = _width(labels[graph.root], _LABEL) / 2 + 4
-    title = _printable(title, 200)
+    half = width_of(labels[graph.root], LABEL) / 2 + 4
+    title = printable(title, 200)
     left = min(0, root.child_x - half)
-    right = max(sum(boxes[-1]), root.child_x + half, left + _width(title, _WORD), left + 160)
+    right = max(sum(boxes[-1]), root.child_x + half, left + width_of(title, WORD), left + 160)
     low, high = -36 if scale else 0, top + 6 + lane * root.lane + 8 + (22 if title else 0)
-    xs, ys = (left - _MARGIN, right + _MARGIN), (low - _MARGIN, high + _MARGIN)
-    figure = Figure(figsize=((xs[1] - xs[0]) / 72, (ys[1] - ys[0]) / 72))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=xs, ylim=ys)
-    axes.set_axis_off()
+    figure, axes = canvas(left, right, low, high)
 
-    _text(axes, left, high - 6, title, _WORD, ha="left")
+    write(axes, left, high - 6, title, WORD, ha="left")
     for t, (word, (x, width)) in enumerate(zip(words, boxes, strict=True), 1):
         fill = _colour(scale, at_node.get(t))
-        axes.fill([x, x + width, x + width, x], [0, 0, top, top], fc=fill, ec=_INK, lw=0.8)
-        _text(axes, x + width / 2, top / 2, word, _WORD, fill)
+        axes.fill([x, x + width, x + width, x], [0, 0, top, top], fc=fill, ec=INK, lw=0.8)
+        write(axes, x + width / 2, top / 2, word, WORD, fill)
     for edge, arc in arcs.items():
         fill = _colour(scale, at_edge.get(edge))
         _draw_arc(axes, edge, arc, (top, top + 6 + lane * arc.lane), labels[edge], fill)
@@ -74,8 +78,8 @@ def draw(
         strip = axes.inset_axes((left + 14, -20, 130, 7), transform=axes.transData)
         figure.colorbar(scale, strip, orientation="horizontal")
         ticks = np.linspace(scale.norm.vmin, scale.norm.vmax, 3)
-        strip.set_xticks(ticks, [_number(tick) for tick in ticks])
-        strip.tick_params(labelsize=_LABEL, colors=_INK)
+        strip.set_xticks(ticks, [number(tick) for tick in ticks])
+        strip.tick_params(labelsize=LABEL, colors=INK)
     return Picture(figure, graph.text)
 
 
@@ -93,10 +97,10 @@ def _draw_arc(
     path = Path(rise + fall, [Path.MOVETO, *turn, *turn, Path.LINETO])
     if edge.parent == ROOT:
         path = Path([(end, y), fall[-1]])
-    axes.add_patch(PathPatch(path, fill=False, ec=_INK, lw=1))
-    axes.fill([end - 3, end + 3, end], [foot + 7, foot + 7, foot], fc=_INK, lw=0)
-    box = {"boxstyle": "round,pad=0.25", "fc": fill, "ec": _INK, "lw": 0.4}
-    _text(axes, label_x, y, label, _LABEL, fill, bbox=box)
+    axes.add_patch(PathPatch(path, fill=False, ec=INK, lw=1))
+    axes.fill([end - 3, end + 3, end], [foot + 7, foot + 7, foot], fc=INK, lw=0)
+    box = {"boxstyle": "round,pad=0.25", "fc": fill, "ec": INK, "lw": 0.4}
+    write(axes, label_x, y, label, LABEL, fill, bbox=box)
 
 
 def _by_key(
@@ -136,37 +140,9 @@ def _scale(values: list[float], limits: tuple[float, float] | None) -> Any:
 
 
 def _colour(scale: Any, value: float | None) -> Any:
-    return _PAPER if value is None else scale.to_rgba(value)
-
-
-def _text(
-    axes: Any, x: float, y: float, text: str, size: float, on: Any = _PAPER, **style: Any
-) -> None:
-    from matplotlib.colors import to_rgb
-
-    ink = "black" if np.dot(to_rgb(on), (0.3, 0.59, 0.11)) > 0.5 else "white"
-    style = {"ha": "center", "va": "center", "parse_math": False, **style}
-    axes.text(x, y, text, size=size, color=ink, **style)
+    return PAPER if value is None else scale.to_rgba(value)
 
 
 def _caption(name: str, value: float | None, separator: str) -> str:
-    name = _printable(name, _MAX_LETTERS)
-    return name if value is None else name + separator + _number(value)
-
-
-def _number(value: float) -> str:
-    return format(value, ".2g" if abs(value) < 1 else ".0f" if 100 <= abs(value) < 1e6 else ".3g")
-
-
-def _printable(text: str, most: int) -> str:
-    text = "".join(letter if letter >= " " else " " for letter in text)  # XML forbids the others
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def _width(text: str, size: float) -> float:
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
-
-    font, measure = FontProperties(size=size), text_to_path.get_text_width_height_descent
-    with any_script():
-        return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))
+    name = printable(name, MAX_LETTERS)
+    return name if value is None else name + separator + number(value)

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from rlstm.data.files import replacing
+from rlstm.drawing.lettering import BLUE, ORANGE
+from rlstm.drawing.picture import Picture, own_style
 from rlstm.training.loop import Trainer
 
 METRIC_NAMES = {"pearson": "Pearson", "spearman": "Spearman", "mse": "MSE", "accuracy": "accuracy"}
-_BLUE, _ORANGE = "#0072B2", "#D55E00"  # distinct to colour-blind readers too
 
 
+@own_style()
 def draw_curves(trainer: Trainer, path: Path) -> None:
     """The training loss and each dev metric by epoch, with the kept epoch ringed."""
     from matplotlib.figure import Figure
@@ -20,11 +21,10 @@ def draw_curves(trainer: Trainer, path: Path) -> None:
     figure = Figure(figsize=(3.2 * len(series), 3.4), layout="constrained")
     figure.suptitle(f"{trainer.task.name}: {recipe.model} model, seed {recipe.seed}")
     for axes, (name, values) in zip(figure.subplots(1, len(series)), series.items(), strict=True):
-        axes.plot([epoch.epoch for epoch in epochs], values, ".-", color=_BLUE)
-        (ring,) = axes.plot(best.epoch, values[best.epoch - 1], "o", ms=10, mfc="none", c=_ORANGE)
+        axes.plot([epoch.epoch for epoch in epochs], values, ".-", color=BLUE)
+        (ring,) = axes.plot(best.epoch, values[best.epoch - 1], "o", ms=10, mfc="none", c=ORANGE)
         axes.set(xlabel="epoch", ylabel=name)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
     figure.legend([ring], [f"kept: epoch {best.epoch}"], loc="upper right", frameon=False)
-    with replacing(path) as file:
-        figure.savefig(file, format="png", dpi=110)
+    Picture(figure, "learning curves").save(path)

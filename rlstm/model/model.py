@@ -11,6 +11,7 @@ from rlstm.data.examples import Examples, Row
 from rlstm.data.sentences import chunks, examples_of, is_sentence, rows_of
 from rlstm.errors import InputError
 from rlstm.model import saved
+from rlstm.model.explain import Explanation
 from rlstm.model.search import Hit, Index
 from rlstm.model.sources import Sources
 from rlstm.progress import bar
@@ -99,6 +100,14 @@ class Model:
             self._index = Index(self.predictor, rows, self.encode_rows)
         hits = self._index.search(queries, top_k, label)
         return hits[0] if is_sentence(query) else hits
+
+    def explain(self, sentence: Any, other: Any = None) -> Explanation:
+        """What each word, relation and phrase of a sentence or a pair did to the answer."""
+        sentences = (sentence,) if other is None else (sentence, other)
+        return self.explain_row(Row("the sentence", sentences))
+
+    def explain_row(self, row: Row) -> Explanation:
+        return Explanation(self.predictor, self.sources.graphs([row]), self.sources.table)
 
     def save(self, folder: str | Path) -> None:
         """Write the model into a folder, replacing a model that ``save`` put there before."""

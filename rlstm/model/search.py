@@ -1,6 +1,6 @@
 """Ranks an encoded corpus against queries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -48,15 +48,18 @@ class Index:
         """Each query's best sentences. Of equals, the earlier comes first."""
         if not isinstance(top_k, Integral) or top_k < 1:
             raise InputError(f"top_k must be 1 or more, not {top_k!r}")
-        k = self._class_of(label)
         found = []
-        for h in self._encode(queries):
-            scores = self._scores(h[None], k)
+        for scores in self.scores(queries, label):
             cut = np.partition(scores, -top_k)[-top_k] if top_k < len(scores) else -np.inf
             best = np.flatnonzero(scores >= cut)
             best = best[np.argsort(-scores[best], kind="stable")][:top_k]
             found.append([self._hit(row, float(scores[row])) for row in best.tolist()])
         return found
+
+    def scores(self, queries: Sequence[Row], label: Any = None) -> Iterator[Array]:
+        """For each query, every sentence's score."""
+        k = self._class_of(label)
+        return (self._scores(h[None], k) for h in self._encode(queries))
 
     def label(self, label: Any = None) -> Any:
         """For a classifier of pairs, the label by whose probability ``search`` ranks."""

@@ -115,8 +115,12 @@ def recipe_for(
     random_vectors: bool,
     resumed: Mapping[str, Any],
     settings: Mapping[str, Any],
+    in_grid: bool = False,
 ) -> Recipe:
-    """The task's recipe, changed by those of a ``resumed`` run, then by ``settings`` not None."""
+    """The task's recipe, changed by those of a ``resumed`` run, then by ``settings`` not None.
+
+    A setting of a part that the model lacks is refused or, ``in_grid``, left out.
+    """
     recipe = RECIPES[task]
     if name not in (None, recipe.name):
         raise InputError(f"--recipe {name}: the recipe of {task} is {recipe.name}")
@@ -124,11 +128,17 @@ def recipe_for(
         raise InputError(f"unknown option {min(unknown)}: the settings are {', '.join(SETTINGS)}")
     settings = {key: value for key, value in settings.items() if value is not None}
     recipe = replace(recipe, **{**(_FROM_SCRATCH if random_vectors else {}), **resumed, **settings})
-    model = MODELS[recipe.model]
-    for option, has_part in [
-        *((option, model.is_gated) for option in ("g", "relation_spread")),
-        *((option, model.is_lstm) for option in ("output_gate", "readout")),
-    ]:
-        if not has_part and getattr(recipe, option) != getattr(RECIPES[task], option):
-            raise InputError(f"--{option.replace('_', '-')} has no use in --model {recipe.model}")
+    for option in unused(recipe):
+        if getattr(recipe, option) != (usual := getattr(RECIPES[task], option)):
+            if not in_grid:
+                flag = option.replace("_", "-")
+                raise InputError(f"--{flag} has no use in --model {recipe.model}")
+            recipe = replace(recipe, **{option: usual})
     return recipe
+
+
+def unused(recipe: Recipe) -> list[str]:
+    """The settings of parts that its model lacks."""
+    model = MODELS[recipe.model]
+    gate, lstm = ["g", "relation_spread"], ["output_gate", "readout"]
+    return gate * (not model.is_gated) + lstm * (not model.is_lstm)

@@ -63,8 +63,8 @@ class Scores:
     def metrics(self, predicted: Sequence[float], true: Sequence[float]) -> dict[str, float]:
         x, y = np.asarray(predicted), np.asarray(true)
         return {
-            "pearson": _correlation(x, y),
-            "spearman": _correlation(_ranks(x), _ranks(y)),
+            "pearson": pearson(x, y),
+            "spearman": spearman(x, y),
             "mse": float(np.mean((x - y) ** 2)),
         }
 
@@ -139,9 +139,13 @@ Target: TypeAlias = Scores | Labels
 
 
 # scipy.stats has both of these, but importing it takes as long as two epochs.
-def _correlation(x: Array, y: Array) -> float:
+def pearson(x: Array, y: Array) -> float:
     """Pearson's r, which is undefined if either side is constant."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan
+
+
+def spearman(x: Array, y: Array) -> float:
+    return pearson(_ranks(x), _ranks(y))
 
 
 def _ranks(x: Array) -> Array:
