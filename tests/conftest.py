@@ -73,8 +73,9 @@ def device(request):
 
 @pytest.fixture
 def data():
-    if not all((DATA / name).is_dir() for name in ("sick", "sick-stanford", "glove-sick", "ud")):
-        pytest.skip("needs sick/, sick-stanford/, glove-sick/ and ud/ in the folder RLSTM_DATA")
+    for name in "sick", "sick-stanford", "glove-sick", "sst", "sts2014", "ud":
+        if not (DATA / name).is_dir():
+            pytest.skip(f"needs {name}/ in the folder RLSTM_DATA")
     return DATA
 
 

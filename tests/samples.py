@@ -97,6 +97,18 @@ def write_semeval(folder):
     return folder
 
 
+def write_sst(folder):
+    """A sentence is as positive as its verb, and the nouns are neutral."""
+    for split, size in SIZES.items():
+        rng, lines = np.random.default_rng(size), []
+        for _ in range(size):
+            (a, b), verb = rng.choice(NOUNS, 2), rng.integers(3)
+            y = [4, 2, 0][verb]
+            lines += [f"({y} (2 (2 The) (2 {a})) ({y} ({y} {VERBS[verb]}) (2 (2 the) (2 {b}))))"]
+        write(folder / f"{split}.txt", lines)
+    return folder
+
+
 def write_vectors(path, words=VOCABULARY):
     rows = zip(words, word_inputs(words, 6), strict=True)
     return write(path, [" ".join([word, *(f"{v:.4f}" for v in row)]) for word, row in rows])

@@ -20,8 +20,9 @@ from rlstm.structure.schedule import Groups, Schedule
 class RecursiveNet(Cell):
     def __init__(self, n: int, d: int, rng: np.random.Generator, kinds: int) -> None:
         self.W = Linear(n, d, rng, ["W"], ["b"])
-        # Each matrix, and one more for an unknown kind, is the identity plus what is learned.
-        self.U = Parameter(rng.uniform(-0.01, 0.01, (kinds + 1, d, d)), "U")
+        # Each kind's matrix, and one more for an unknown kind, is I + U / sqrt(d). Without that
+        # scale, Adagrad's first step swamps the identity, and the net scores below a plain mean.
+        self.U, self.scale = Parameter.uniform(rng, d, (kinds + 1, d, d), "U"), d**-0.5
 
     def without_gate(self, schedule: Schedule, d: int, dtype: Any) -> Array:
         """In place of a gate, each edge's kind, on the host."""
@@ -47,14 +48,15 @@ class RecursiveNet(Cell):
         edges = backend_of(h).upload(*(np.flatnonzero(r == kind) for kind in kinds))
         Uh = h.copy()
         for kind, own in zip(kinds, edges, strict=True):
-            Uh[own] += h[own] @ U.value[kind].T
+            Uh[own] += self.scale * h[own] @ U.value[kind].T
 
         def backprop(dmessage: Arrays) -> tuple[Arrays, float]:
             dh, dUh, dl = dmessage
             dh = dh + dUh
             for kind, own in zip(kinds, edges, strict=True):
-                U.grad[kind] += dUh[own].T @ h[own]
-                dh[own] += dUh[own] @ U.value[kind]
+                dproduct = self.scale * dUh[own]
+                U.grad[kind] += dproduct.T @ h[own]
+                dh[own] += dproduct @ U.value[kind]
             return (dh, dl), 0.0
 
         return (h, Uh, l), backprop

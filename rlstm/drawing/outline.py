@@ -52,7 +52,7 @@ def draw_outline(
     # The columns start at these x. The arcs lie to the left of 0.
     left = -_LANE * max(max(own.values(), default=0) for own in lanes)
     x_word = max(width_of(_relations(word), LABEL) for word in words) + 26
-    x_gate = x_word + max(width_of(_name(word), WORD) for word in words) + _GAP
+    x_gate = x_word + max(width_of(_name(word), WORD) for word in words) + 5 + _GAP
     x_part = x_gate + (_BAR + 32 + _GAP if any(word.gates for word in words) else 0)
     x_answer = x_part + 2 * _BAR + 42 + _GAP
     x_phrase = x_answer + max(width_of(_answer(word), LABEL) for word in words) + _GAP
@@ -79,6 +79,7 @@ def draw_outline(
                 _bar(axes, x_word - 3, right + 4, y, _STRIPE, _ROW)
             chip: dict[str, Any] = {"boxstyle": "round,pad=0.12", "fc": "white", "ec": "none"}
             write(axes, x_word - 17, y, _relations(word), LABEL, ha="right", bbox=chip)
+            _bar(axes, x_word - 4, x_word + width_of(_name(word), WORD) + 5, y, "white", 19, 0.8)
             write(axes, x_word, y, _name(word), WORD, ha="left")
             if word.gates:
                 gate = sum(word.gates) / len(word.gates)
@@ -122,14 +123,19 @@ def _draw_arcs(
     for child, head, _ in graph.edges:
         y = ys[child]
         if head != ROOT:
-            trunk, start = -_LANE * lane_of[head, child > head], ys[head] + (-8, 8)[child < head]
-            axes.plot([x + 2, trunk, trunk, x - 6], [start, start, y, y], **style)
+            trunk, start = (
+                -_LANE * lane_of[head, child > head],
+                ys[head] + (-7.5, 7.5)[child < head],
+            )
+            axes.plot([x, trunk, trunk, x - 6], [start, start, y, y], **style)
         axes.fill([x - 7, x - 7, x], [y - 3, y + 3, y], fc=INK, lw=0)
 
 
-def _bar(axes: Any, start: float, end: float, y: float, colour: str, height: float = 11) -> None:
+def _bar(
+    axes: Any, start: float, end: float, y: float, colour: str, height: float = 11, line: float = 0
+) -> None:
     low, high = y - height / 2, y + height / 2
-    axes.fill([start, end, end, start], [low, low, high, high], fc=colour, lw=0)
+    axes.fill([start, end, end, start], [low, low, high, high], fc=colour, ec=INK, lw=line)
 
 
 def _colour(label: Any, labels: Sequence[Any]) -> Any:
@@ -141,7 +147,7 @@ def _colour(label: Any, labels: Sequence[Any]) -> Any:
 
 
 def _signed(value: float, largest: float) -> str:
-    return format(value, "+.3f" if largest < 0.5 else "+.2f" if largest < 100 else "+.2g")
+    return format(value, "+z.3f" if largest < 0.5 else "+z.2f" if largest < 100 else "+.2g")
 
 
 def _name(word: Word) -> str:
@@ -159,5 +165,5 @@ def _answer(word: Word) -> str:
 
 
 def _phrase(word: Word) -> str:
-    text = printable(word.phrase or "", 10_000)
-    return text if len(text) <= 38 else f"{text[:20]} … {text[-15:]}"
+    words = (word.phrase or "").split(" ")
+    return printable(" ".join(words if len(words) <= 7 else [*words[:3], "…", *words[-3:]]), 60)
