@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,9 @@ from rlstm.experiment.run import defined
 from rlstm.model.model import Model, load
 from rlstm.model.search import Index
 from rlstm.progress import log
+from rlstm.study.benchmarks import BENCHMARKS
 
+_TARGETS = {"scores": "score", "labels": "label", "headwords": "word"}
 _FILE = "TSV, CSV, JSON Lines, CoNLL-U or one sentence a line; - is standard input"
 
 
@@ -29,8 +32,10 @@ def add_to(commands: Any) -> None:
     add("--text", nargs="+", metavar="TEXT", help="a sentence or a pair, in place of FILE")
 
     columns = "the text column or columns, then the target"
-    add = add_command(commands, evaluate, "measure a model on a file with targets", columns)
-    add("file", type=options.path, metavar="FILE", help=_FILE)
+    summary = "measure a model on a file with targets, or on a benchmark"
+    add = add_command(commands, evaluate, summary, columns)
+    add("file", metavar="FILE", help=f"{_FILE}; or a benchmark: {', '.join(BENCHMARKS)}")
+    add("--data", type=options.path, metavar="DIR", help="read the benchmark from here")
     add("--json", action="store_true", help="print the metrics as JSON")
 
     add = add_command(
@@ -39,8 +44,9 @@ def add_to(commands: Any) -> None:
     add("file", type=options.path, metavar="FILE", help=_FILE)
     add("-o", "--out", required=True, type=options.path, metavar="OUT.npy", help="the NumPy file")
 
-    add = add_command(commands, search, "list a corpus's closest sentences", "the text column")
-    add("file", type=options.path, metavar="CORPUS", help=_FILE)
+    summary = "list a corpus's closest sentences, or a dict model's closest words"
+    add = add_command(commands, search, summary, "the text column")
+    add("corpus", nargs="?", metavar="CORPUS", help=_FILE)
     add("queries", nargs="+", metavar="QUERY", help="a sentence, or - for one a line from stdin")
     add("-k", "--top-k", type=int, default=5, metavar="N", help="results a query (default: 5)")
     add("--label", help="for a classifier of pairs, the label by whose probability to rank")
@@ -89,14 +95,22 @@ def predict(args: argparse.Namespace) -> str:
             yield row
 
     rows = [Row("--text", tuple(args.text))] if args.text else _rows(args, model, arity)
-    return sheets.predictions(texts, arity, target, model.distributions(noting(rows)))
+    return sheets.predictions(texts, arity, target, model.outputs(noting(rows)))
 
 
 def evaluate(args: argparse.Namespace) -> str:
-    model = open_model(args)
-    blueprint, target = model.blueprint, "score" if model.labels is None else "label"
+    if benchmark := BENCHMARKS.get(args.file.lower()):
+        what, rows = benchmark(open_model(args), args.data)
+        if args.json:
+            log.warning("%s", what)
+            return json.dumps({name: defined(row) for name, row in rows.items()})
+        return f"{what}\n{metrics_table(rows)}"
+    if args.data:
+        raise InputError(f"--data is for the benchmarks {', '.join(BENCHMARKS)}")
+    model, file = open_model(args), Path(args.file).expanduser()
+    blueprint, target = model.blueprint, _TARGETS[model.blueprint.target.kind]
     layout = _layout(args, model)
-    examples = read_examples(args.file, blueprint.arity, target, layout, blueprint.columns)
+    examples = read_examples(file, blueprint.arity, target, layout, blueprint.columns)
     metrics = model.evaluate_examples(examples)
     if args.json:
         return json.dumps(defined(metrics))
@@ -114,23 +128,24 @@ def encode(args: argparse.Namespace) -> str:
 
 
 def search(args: argparse.Namespace) -> str:
-    model = open_model(args)
+    model, args.file = open_model(args), args.corpus and Path(args.corpus).expanduser()
     if args.queries == ["-"] and args.file != STDIN:
         queries = list(read_rows(STDIN, 1, Layout(format="lines"), gaps=True))
     elif "-" in args.queries:
         raise InputError("standard input can give either the corpus or all the queries")
     else:
         queries = [Row(f"query {n}", (text,)) for n, text in enumerate(args.queries, 1)]
-    corpus = list(_sentences(args, model, gaps=True))
-    index = Index(model.predictor, corpus, model.encode_rows)
+    corpus = list(_sentences(args, model, gaps=True)) if args.file else []
+    index = Index(model.predictor, corpus, model.encode_rows) if corpus else model.headword_index
     found, label = index.search(queries, args.top_k, args.label), index.label(args.label)
     several = len(queries) > 1 or args.queries == ["-"]
-    header = ["query", "rank", "score" if label is None else f"p({label})", "line", "sentence"]
-    rows = (
-        [text_of(query), rank, hit.score, corpus[hit.row].place.split()[-1], text_of(hit.sentence)]
-        for (_, (query,), _), hits in zip(queries, found, strict=True)
-        for rank, hit in enumerate(hits, 1)
-    )
+    header = ["query", "rank", "score" if label is None else f"p({label})"]
+    header += ["line", "sentence"] if corpus else ["word"]
+    rows = []
+    for (_, (query,), _), hits in zip(queries, found, strict=True):
+        for rank, hit in enumerate(hits, 1):
+            line = [corpus[hit.row].place.split()[-1]] if corpus else []
+            rows.append([text_of(query), rank, hit.score, *line, text_of(hit.sentence)])
     return sheets.tsv(header[not several :], (row[not several :] for row in rows))
 
 

@@ -22,10 +22,24 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
+class _Command(_Parser):
+    """Takes options anywhere among its arguments, even before one that may be left out."""
+
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._mixing:
+            return super().parse_known_args(args, namespace)
+        self._mixing = True
+        return self.parse_known_intermixed_args(args, namespace)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="rlstm", description="Relation-gated Tree-LSTMs on NumPy or CuPy.")
     parser.add_argument("--version", action="version", version=f"rlstm {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", required=True, parser_class=_Command
+    )
     for module in train, apply, relations, sweep, reproduce:
         module.add_to(commands)
 

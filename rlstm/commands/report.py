@@ -6,7 +6,9 @@ from typing import Any
 
 from rlstm.experiment.curves import METRIC_NAMES
 from rlstm.experiment.run import Run
-from rlstm.training.targets import Scores
+from rlstm.training.loop import shown
+
+_TRIVIAL = {"scores": "mean score", "labels": "majority label", "headwords": "mean vector"}
 
 
 def report(run: Run) -> str:
@@ -21,7 +23,7 @@ def _result(run: Run) -> str:
     if recipe.model in task.published:
         rows["published"] = dict(task.published[recipe.model])
     answer: Any = task.target.trivial(task.splits.train.targets)
-    trivial = "mean score" if isinstance(task.target, Scores) else "majority label"
+    trivial = _TRIVIAL[task.target.kind]
     rows[trivial] = task.target.metrics([answer] * len(split), split.targets)
     return (
         f"{task.name}, {recipe.model} model, seed {recipe.seed}: epoch {run.trainer.best.epoch} "
@@ -38,11 +40,11 @@ def _result(run: Run) -> str:
 def metrics_table(rows: Mapping[str, Mapping[str, float]]) -> str:
     """A column for each metric of the first row."""
     names, margin = list(next(iter(rows.values()))), max(map(len, rows))
-    lines = [" " * margin + "".join(f" {METRIC_NAMES[name]:>9}" for name in names)]
+    width = max(9, *(len(METRIC_NAMES[name]) for name in names))
+    lines = [" " * margin + "".join(f" {METRIC_NAMES[name]:>{width}}" for name in names)]
     for label, metrics in rows.items():
-        values = (metrics.get(name, math.nan) for name in names)
-        cells = ("-" if math.isnan(value) else f"{value:.4f}" for value in values)
-        lines.append(label.ljust(margin) + "".join(f" {cell:>9}" for cell in cells))
+        cells = (shown(name, metrics.get(name, math.nan)) for name in names)
+        lines.append(label.ljust(margin) + "".join(f" {cell:>{width}}" for cell in cells))
     return "\n".join(lines)
 
 

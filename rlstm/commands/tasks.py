@@ -10,6 +10,7 @@ from rlstm.data.files import STDIN
 from rlstm.data.readers.inputs import read_examples
 from rlstm.errors import InputError
 from rlstm.structure.graph import Tree
+from rlstm.training.dictionary import wordnet_task
 from rlstm.training.models import MODELS
 from rlstm.training.recipes import CHOICES, RECIPES, Recipe
 from rlstm.training.task import Task
@@ -28,11 +29,14 @@ SETTINGS = {
     "g": "the relation gate's activation",
     "output_gate": "off is as in the program of Tai et al.",
     "readout": "the root's state that is the sentence's vector; the paper's program takes cell",
+    "loss": "of dict",
+    "backward_link": "of dict: the share of the loss that lies in predicting each word back",
 }
 TASKS = """tasks:
   roles      who did what to whom; built in (default)
   sick       relatedness or entailment on SICK; downloaded
   sst        sentiment on the Stanford Sentiment Treebank; downloaded
+  dict       from definitions to words, on WordNet (downloaded) or your glossary
   pairs      your pairs of sentences, each with a score
   regress    your single sentences, each with a score
   classify   your sentences or ordered pairs, each with a label"""
@@ -43,6 +47,7 @@ _INPUTS = {
     "sick": ("data", "target", "parser", "vectors"),
     "sst": ("data", "classes", "parser", "vectors"),
     **dict.fromkeys(OWN_TASKS, (*_FILES, "parser", "vectors")),
+    "dict": ("data", *_FILES, "parser", "vectors"),
 }
 
 
@@ -84,6 +89,9 @@ def check_inputs(args: argparse.Namespace) -> None:
         if vars(args)[name] is not None and name not in _INPUTS[args.task]:
             tasks = " or ".join(f"`train {task}`" for task in _INPUTS if name in _INPUTS[task])
             raise InputError(f"--{name} is for {tasks}, not for {args.task}")
+    given = [name for name in _FILES if vars(args)[name] is not None]
+    if args.task == "dict" and given and (args.data or not args.train):
+        raise InputError(f"--{given[0]} is for a glossary, which is --train FILE with no --data")
 
 
 def task_of(args: argparse.Namespace, seed: int) -> Task:
@@ -94,6 +102,8 @@ def task_of(args: argparse.Namespace, seed: int) -> Task:
         return sick_task(args.data, args.parser, args.vectors, args.target or sick.TARGETS[0])
     if args.task == "sst":
         return sst_task(args.data, args.parser, args.vectors, args.classes or 2)
+    if args.task == "dict" and not args.train:
+        return wordnet_task(args.data, args.parser, args.vectors)
     return _own_task(args, seed)
 
 

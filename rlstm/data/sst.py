@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rlstm.data.download import Download
 from rlstm.data.files import read_lines
+from rlstm.data.parser import Parser
 from rlstm.errors import InputError
 from rlstm.structure.brackets import spans
-from rlstm.structure.graph import MAX_WORDS, Brackets
+from rlstm.structure.graph import MAX_WORDS, Brackets, Tree
 
 NAMES = {2: ("negative", "negative", "neutral", "positive", "positive"), 5: tuple("01234")}
 """What each of the five labels is called, by the number of classes."""
@@ -55,7 +56,15 @@ def read(folder: Path) -> list[list[Sentence]]:
     for path in (folder / file.name for file in FILES):
         lines = enumerate(read_lines(path), 1)
         parts.append([_sentence(f"{path}, line {n}", line) for n, line in lines if line.strip()])
+        if not parts[-1]:
+            raise InputError(f"{path} holds no sentences")
     return parts
+
+
+def parsed(parts: list[list[Sentence]], parser: Parser) -> list[list[Tree]]:
+    """Dependency trees over SST's own tokens, which also keep its constituency trees."""
+    trees = iter(parser.parse_words([sentence.words for part in parts for sentence in part]))
+    return [[next(trees).with_brackets(sentence.brackets) for sentence in part] for part in parts]
 
 
 def phrase_table(sentences: Iterable[Sentence]) -> dict[tuple[str, ...], int]:

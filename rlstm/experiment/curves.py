@@ -6,7 +6,19 @@ from rlstm.drawing.lettering import BLUE, ORANGE
 from rlstm.drawing.picture import Picture, own_style
 from rlstm.training.loop import Trainer
 
-METRIC_NAMES = {"pearson": "Pearson", "spearman": "Spearman", "mse": "MSE", "accuracy": "accuracy"}
+METRIC_NAMES = {
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "mse": "MSE",
+    "accuracy": "accuracy",
+    "median_rank": "median rank",
+    "accuracy_at_10": "in top 10",
+    "accuracy_at_100": "in top 100",
+    "mrr": "MRR",
+    "cosine": "cosine",
+    "macro_f1": "macro F1",
+    "weighted_f1": "weighted F1",
+}
 
 
 @own_style()
@@ -18,9 +30,11 @@ def draw_curves(trainer: Trainer, path: Path) -> None:
     epochs, best, recipe = trainer.epochs, trainer.best, trainer.recipe
     series = {"training loss": [epoch.loss for epoch in epochs]}
     series |= {f"dev {METRIC_NAMES[name]}": [e.dev[name] for e in epochs] for name in best.dev}
-    figure = Figure(figsize=(3.2 * len(series), 3.4), layout="constrained")
+    rows = 1 if len(series) <= 4 else 2
+    figure = Figure(figsize=(3.2 * len(series) / rows, 0.4 + 3 * rows), layout="constrained")
+    panels = figure.subplots(rows, len(series) // rows).ravel()
     figure.suptitle(f"{trainer.task.name}: {recipe.model} model, seed {recipe.seed}")
-    for axes, (name, values) in zip(figure.subplots(1, len(series)), series.items(), strict=True):
+    for axes, (name, values) in zip(panels, series.items(), strict=True):
         axes.plot([epoch.epoch for epoch in epochs], values, ".-", color=BLUE)
         (ring,) = axes.plot(best.epoch, values[best.epoch - 1], "o", ms=10, mfc="none", c=ORANGE)
         axes.set(xlabel="epoch", ylabel=name)

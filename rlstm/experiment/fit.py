@@ -10,7 +10,7 @@ from rlstm.data.examples import Examples
 from rlstm.data.sentences import examples_of
 from rlstm.errors import InputError
 from rlstm.experiment.folder import settings_to_resume
-from rlstm.experiment.run import distributions, metrics_of, run
+from rlstm.experiment.run import metrics_of, outputs, run
 from rlstm.model.model import Model
 from rlstm.model.sources import Sources
 from rlstm.training.loop import Trainer
@@ -37,7 +37,8 @@ def fit(
 
     Args:
         task: ``"pairs"`` or ``"regress"`` for a score of two sentences or one, or ``"classify"``.
-            It may be left out unless the targets are whole numbers.
+            It may be left out unless the targets are whole numbers. ``"dict"`` takes definitions
+            and their words.
         dev, test: each ``(inputs, targets)``. Without ``dev``, a tenth of the inputs is held out.
         out: a run folder to write. Without it, nothing is saved.
         settings: ``model``, ``seed``, ``epochs``, ``batch_size``, ``lr``, ``dim`` and the like.
@@ -67,8 +68,8 @@ def fit(
         trainer, scores = Trainer(job, chosen, device), None
         trainer.fit()
         if job.splits.test:
-            predicted = job.target.decode(distributions(trainer, trainer.task.splits.test))
-            scores = job.target.metrics(predicted, job.splits.test.targets)
+            p = outputs(trainer, trainer.task.splits.test)
+            scores = job.target.measure(p, job.splits.test.targets)
     model = Model(trainer.model, Sources(trainer.model.blueprint, parser, vectors))
     model.metrics = metrics_of(trainer, scores)
     return model

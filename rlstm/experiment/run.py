@@ -69,22 +69,22 @@ def run(
         write_model(path, trainer.model)
 
     name, split = ("test", task.splits.test) if task.splits.test else ("dev", task.splits.dev)
-    p = distributions(trainer, split)
+    p = outputs(trainer, split)
     texts = split.texts or [tuple(map(text_of, row.sentences)) for row in split.rows]
     table = sheets.predictions(texts, split.arity, task.target, p, split.targets)
     write_file(path / PREDICTIONS[name], table.encode("utf-8"))
-    test = task.target.metrics(task.target.decode(p), split.targets) if name == "test" else None
+    test = task.target.measure(p, split.targets) if name == "test" else None
     write_json(path / METRICS, metrics_of(trainer, test))
     draw_curves(trainer, path / CURVES)
     return Run(trainer, test, path)
 
 
-def distributions(trainer: Trainer, split: Examples) -> Array:
+def outputs(trainer: Trainer, split: Examples) -> Array:
     """Computed just as a loaded model would, but with the vectors that the task has at hand."""
     sources = Sources(trainer.model.blueprint)
     sources.converted = True
     sources.find_vectors = lambda words: trainer.task.vectors.known
-    return Model(trainer.model, sources).distributions(split.rows)
+    return Model(trainer.model, sources).outputs(split.rows)
 
 
 def metrics_of(trainer: Trainer, test: Mapping[str, float] | None = None) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from rlstm.structure import shapes
 from rlstm.structure.forest import Forest
 from rlstm.structure.graph import DAG, Edge
 from rlstm.training.embedding import Lookup
+from rlstm.training.headwords import Headwords
 from rlstm.training.models import MODELS
 from rlstm.training.predictor import Batch, Predictor
 from rlstm.training.targets import Labels
@@ -78,7 +79,7 @@ class Explanation:
     """It shows as a picture in a notebook, and ``save`` writes that as PNG or SVG.
 
     Attributes:
-        prediction: the model's score or label. One sentence of a model of pairs has none.
+        prediction: the model's score, label or word. One sentence of a model of pairs has none.
         sentences: for each, a list of its words with what was measured of them.
     """
 
@@ -87,7 +88,9 @@ class Explanation:
         self.prediction: Any = None
         with predictor.backend.tuned(1, predictor.width):
             parts = [_Sentence(predictor, graph, lookup) for graph in graphs]
-            if len(parts) == predictor.blueprint.arity:
+            if len(parts) == 1 and isinstance(self._target, Headwords):
+                contributions = self._of_the_word(parts[0], self._target)
+            elif len(parts) == predictor.blueprint.arity:
                 contributions = self._of_the_answer(parts)
             else:
                 contributions = self._of_the_vectors(parts)
@@ -109,7 +112,7 @@ class Explanation:
             notes.append(
                 "gate: the share of the word's hidden state that its relation lets through"
             )
-        if self._predictor.shape in (shapes.chain, shapes.both_chains, shapes.bag):
+        if self._predictor.shape in (shapes.chain, shapes.both_chains, shapes.comb, shapes.bag):
             notes.append("This model does not follow the arcs.")
         panels = map(Panel, self._graphs, self.sentences)
         labels = self._target.names if isinstance(self._target, Labels) else ()
@@ -136,6 +139,14 @@ class Explanation:
                 self._title, self._measure = f"score {answers[0]:.3g}", "how far the score falls"
             contributions.append(y[0] - y[1:])
         return contributions
+
+    def _of_the_word(self, part: _Sentence, target: Headwords) -> list[Array]:
+        h = self._predictor.backend.to_host(part.vectors)
+        (self.prediction,) = target.decode(h[:1])
+        y = cosine(target.encode([self.prediction]), h)
+        self._title = f"{self.prediction}, with cosine {y[0]:.2f}"
+        self._measure = "how far the cosine falls"
+        return [y[0] - y[1:]]
 
     def _of_the_vectors(self, parts: list[_Sentence]) -> list[Array]:
         h = [self._predictor.backend.to_host(part.vectors) for part in parts]

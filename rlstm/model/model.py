@@ -1,12 +1,13 @@
 """``rlstm.load``, and the methods of a trained model."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rlstm.backend import Array, get_backend
+from rlstm.backend import Array, backend_of, get_backend
 from rlstm.data.examples import Examples, Row
 from rlstm.data.sentences import chunks, examples_of, is_sentence, rows_of
 from rlstm.errors import InputError
@@ -15,6 +16,7 @@ from rlstm.model.explain import Explanation
 from rlstm.model.search import Hit, Index
 from rlstm.model.sources import Sources
 from rlstm.progress import bar
+from rlstm.training.headwords import Headwords
 from rlstm.training.predictor import Batch, Predictor, Prepared
 from rlstm.training.targets import Labels
 
@@ -73,33 +75,44 @@ class Model:
         return self.encode_rows(rows_of(sentences, 1, "sentence"))
 
     def predict(self, inputs: Iterable[Any]) -> Array:
-        """A NumPy array with each input's score, on the training scale, or its label."""
-        p = self.distributions(rows_of(inputs, self.blueprint.arity))
+        """A NumPy array with each input's score, on the training scale, or its label or word."""
+        p = self.outputs(rows_of(inputs, self.blueprint.arity))
         return np.array(self.blueprint.target.decode(p))
 
     def predict_proba(self, inputs: Iterable[Any]) -> Array:
         """For a classifier, each input's probabilities, with a column for each of ``labels``."""
         if self.labels is None:
-            raise InputError("this model predicts scores, and has no class probabilities")
-        return self.distributions(rows_of(inputs, self.blueprint.arity))
+            raise InputError("this model is not a classifier, and has no class probabilities")
+        return self.outputs(rows_of(inputs, self.blueprint.arity))
 
     def evaluate(self, inputs: Iterable[Any], targets: Iterable[Any]) -> dict[str, float]:
-        """``pearson``, ``spearman`` and ``mse``, or ``accuracy``."""
+        """``pearson``, ``spearman`` and ``mse``; or ``accuracy``; or the ranks of words."""
         return self.evaluate_examples(examples_of(inputs, targets, self.blueprint.arity))
 
     def search(
-        self, query: Any, corpus: Iterable[Any], top_k: int = 5, label: Any = None
+        self, query: Any, corpus: Iterable[Any] | None = None, top_k: int = 5, label: Any = None
     ) -> list[Hit] | list[list[Hit]]:
         """The corpus's closest sentences with their scores; for a list of queries, a list each.
 
-        The last corpus stays encoded, so that another query costs little.
+        The last corpus stays encoded, so that another query costs little. Without a corpus, a
+        ``dict`` model finds the words that the query describes.
         """
         queries = list(rows_of([query] if is_sentence(query) else query, 1, "query"))
-        rows = list(rows_of(corpus, 1, "corpus sentence"))
-        if self._index is None or not self._index.holds(rows):
-            self._index = Index(self.predictor, rows, self.encode_rows)
-        hits = self._index.search(queries, top_k, label)
+        if corpus is None:
+            hits = self.headword_index.search(queries, top_k, label)
+        else:
+            rows = list(rows_of(corpus, 1, "corpus sentence"))
+            if self._index is None or not self._index.holds(rows):
+                self._index = Index(self.predictor, rows, self.encode_rows)
+            hits = self._index.search(queries, top_k, label)
         return hits[0] if is_sentence(query) else hits
+
+    @cached_property
+    def headword_index(self) -> Index:
+        if not isinstance(target := self.blueprint.target, Headwords):
+            raise InputError("search needs a corpus, unless the model is one of `train dict`")
+        rows = [Row("", (name,)) for name in target.names]
+        return Index(self.predictor, rows, self.encode_rows, target.vectors)
 
     def explain(self, sentence: Any, other: Any = None) -> Explanation:
         """What each word, relation and phrase of a sentence or a pair did to the answer."""
@@ -123,21 +136,25 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """For ``copy`` and for other processes, as scikit-learn needs."""
         backend = self.predictor.backend
-        arrays = {name: backend.to_host(array) for name, array in self.predictor.arrays().items()}
+        arrays = {
+            name: backend_of(a).to_host(a) for name, a in saved.arrays_of(self.predictor).items()
+        }
         parts = saved.config_of(self.blueprint), arrays, backend.name, *self.sources.given
         return _rebuilt, parts, {"metrics": self.metrics}
 
     def encode_rows(self, rows: Iterable[Row]) -> Array:
         return self._apply(self.predictor.encode, rows, self.dim)
 
-    def distributions(self, rows: Iterable[Row]) -> Array:
-        """Each row's probabilities of the classes."""
-        return self._apply(self.predictor.probabilities, rows, self.blueprint.target.answers)
+    def outputs(self, rows: Iterable[Row]) -> Array:
+        """Each row's probabilities of the classes, or a definition's vector."""
+        return self._apply(self.predictor.outputs, rows, self.blueprint.target.answers)
 
     def evaluate_examples(self, examples: Examples) -> dict[str, float]:
         target = self.blueprint.target
-        truth = target.checked(examples).targets
-        return target.metrics(target.decode(self.distributions(examples.rows)), truth)
+        if isinstance(target, Headwords):
+            target = target.extended(examples, self.sources.pretrained)
+        examples = target.checked(examples)
+        return target.measure(self.outputs(examples.rows), examples.targets)
 
     def _apply(self, compute: Callable[[Batch], Array], rows: Iterable[Row], width: int) -> Array:
         """Read, parse and compute a chunk at a time, so that only the output grows."""

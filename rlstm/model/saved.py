@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -13,32 +13,42 @@ from rlstm.data.cache import digest
 from rlstm.data.files import read_arrays, write_arrays, write_json
 from rlstm.errors import InputError
 from rlstm.training.blueprint import ARITY, Blueprint
+from rlstm.training.headwords import Headwords
 from rlstm.training.predictor import Predictor
 from rlstm.training.recipes import Recipe
-from rlstm.training.targets import Labels, Scores
+from rlstm.training.targets import Labels, Scores, Target
 from rlstm.version import __version__
 
 FORMAT = 2
 CONFIG, WEIGHTS = "config.json", "weights.safetensors"
-_NEXT_CONFIG = "config.next.json"
+_NEXT_CONFIG, _HEADWORDS = "config.next.json", "headword_vectors"
 
 
 def config_of(blueprint: Blueprint) -> dict[str, Any]:
     """The contents of ``config.json``. Its ``id`` ties it to the weights."""
+    target = blueprint.target
     parts = {
         **vars(blueprint),
         "recipe": asdict(blueprint.recipe),
-        "target": asdict(blueprint.target),
+        "target": {f.name: getattr(target, f.name) for f in fields(target) if f.repr},
     }
     identity = digest({**parts, "recipe": {**parts["recipe"], "epochs": None}})[:16]
     return {"format": FORMAT, "rlstm": __version__, "id": identity, **parts}
+
+
+def arrays_of(predictor: Predictor) -> dict[str, Array]:
+    """The contents of ``weights.safetensors``."""
+    target = predictor.blueprint.target
+    return predictor.arrays() | (
+        {_HEADWORDS: target.vectors} if isinstance(target, Headwords) else {}
+    )
 
 
 def write_model(folder: Path, predictor: Predictor) -> None:
     """Cut short at any point, this leaves the folder's old model or the new one."""
     config = config_of(predictor.blueprint)
     write_json(folder / _NEXT_CONFIG, config)
-    write_arrays(folder / WEIGHTS, predictor.arrays(), {"id": config["id"]})
+    write_arrays(folder / WEIGHTS, arrays_of(predictor), {"id": config["id"]})
     (folder / _NEXT_CONFIG).replace(folder / CONFIG)
 
 
@@ -84,15 +94,11 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def restore(config: Mapping[str, Any], arrays: Mapping[str, Array], backend: Backend) -> Predictor:
-    target = dict(config["target"])
-    kind = target.pop("kind")
     blueprint = Blueprint(
         task=config["task"],
         recipe=Recipe(**config["recipe"]),
         head=config["head"],
-        target=Scores(**target)
-        if kind == "scores"
-        else Labels(**{key: tuple(names) for key, names in target.items()}),
+        target=_target(arrays, **config["target"]),
         parser=dict(config["parser"]),
         vectors=dict(config["vectors"]),
         columns=tuple(config["columns"]),
@@ -107,8 +113,13 @@ def restore(config: Mapping[str, Any], arrays: Mapping[str, Array], backend: Bac
         raise ValueError(f"unknown head {blueprint.head!r}")
     if arrays["word_vectors"].shape != (len(blueprint.words), blueprint.vectors["width"]):
         raise ValueError("word_vectors does not fit the words")
-    predictor = Predictor(blueprint, arrays["word_vectors"], backend, np.random.default_rng(0))
-    if extra := arrays.keys() - predictor.arrays().keys():
+    predictor = Predictor(
+        blueprint,
+        arrays["word_vectors"].astype(np.float32, copy=False),
+        backend,
+        np.random.default_rng(0),
+    )
+    if extra := arrays.keys() - arrays_of(predictor).keys():
         raise ValueError(f"{min(extra)} has no place in it")
     for name, array in predictor.arrays().items():
         if arrays[name].shape != array.shape or not np.isfinite(arrays[name]).all():
@@ -116,3 +127,14 @@ def restore(config: Mapping[str, Any], arrays: Mapping[str, Array], backend: Bac
         if name != "word_vectors":
             array[...] = backend.xp.asarray(arrays[name])
     return predictor
+
+
+def _target(arrays: Mapping[str, Array], kind: str, **details: Any) -> Target:
+    if kind == "scores":
+        return Scores(**details)
+    if kind == "labels":
+        return Labels(**{key: tuple(names) for key, names in details.items()})
+    names, vectors = tuple(details["names"]), arrays[_HEADWORDS]
+    if vectors.shape[:-1] != (len(names),) or not np.isfinite(vectors).all():
+        raise ValueError(f"{_HEADWORDS} does not fit the headwords")
+    return Headwords(names, vectors)

@@ -28,15 +28,19 @@ class Hit(_Found):
 
 
 class Index:
-    """A corpus, which is encoded at the first search."""
+    """A corpus, which is encoded at the first search unless its ``vectors`` are given."""
 
     def __init__(
-        self, predictor: Predictor, rows: Sequence[Row], encode: Callable[[Sequence[Row]], Array]
+        self,
+        predictor: Predictor,
+        rows: Sequence[Row],
+        encode: Callable[[Sequence[Row]], Array],
+        vectors: Array | None = None,
     ) -> None:
         if not rows:
             raise InputError("the corpus is empty")
         self._predictor, self._rows, self._encode = predictor, rows, encode
-        self._vectors: Array | None = None
+        self._vectors = vectors
 
     def holds(self, rows: Sequence[Row]) -> bool:
         return len(rows) == len(self._rows) and all(

@@ -12,7 +12,7 @@ from rlstm.data.examples import Row
 from rlstm.data.parser import SCHEME, Parser
 from rlstm.data.sentences import text_or_graph
 from rlstm.data.vector_store import NotStored, VectorStore
-from rlstm.data.vectors import WordVectors, spellings
+from rlstm.data.vectors import WordVectors, load_vectors, spellings
 from rlstm.errors import InputError
 from rlstm.structure.graph import DAG
 from rlstm.structure.relations import Relations
@@ -66,21 +66,29 @@ class Sources:
         if self._blueprint.parser["kind"] == "built-in":
             trees = [roles.parse(text, place) for text, place in texts.items()]
         else:
-            trees = self._parser.parse_now(list(texts)) if texts else []
+            trees = self.parser.parse_now(list(texts)) if texts else []
         tree_of = dict(zip(texts, map(to_universal, trees) if universal else trees, strict=True))
         return [tree_of[s] if isinstance(s, str) else s for s in sentences]
 
     def table(self, words: Sequence[str]) -> Array:
         """The vectors of words that training did not see."""
+        return self._part(words).table(words)
+
+    def pretrained(self, words: Sequence[str]) -> WordVectors:
+        """For a dictionary's headwords, whose vectors are never random."""
+        if words and self._blueprint.vectors["kind"] == "random":
+            return load_vectors(self.parser, [], words)
+        return self._part(words) if words else WordVectors({}, 0, {})
+
+    def _part(self, words: Sequence[str]) -> WordVectors:
         identity = self._blueprint.vectors
         try:
-            known = self.find_vectors(spellings(words))
+            return WordVectors(self.find_vectors(spellings(words)), identity["width"], identity)
         except NotStored as error:
             raise InputError(
                 f"the model needs its vectors for words that training did not see, such as "
                 f"{words[0]!r}. Name the file {identity['name']} with --vectors"
             ) from error
-        return WordVectors(known, identity["width"], identity).table(words)
 
     @cached_property
     def find_vectors(self) -> Callable[[Collection[str]], Mapping[str, Array]]:
@@ -100,7 +108,7 @@ class Sources:
         return next((p for p in places if p and p.is_file() and fingerprint(p) == sha256), None)
 
     @cached_property
-    def _parser(self) -> Parser:
+    def parser(self) -> Parser:
         identity = self._blueprint.parser
         if identity["kind"] == "spacy":
             if identity.get("scheme") != SCHEME:

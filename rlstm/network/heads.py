@@ -1,11 +1,11 @@
-"""From sentence vectors to class scores. The softmax that follows is in ``losses.py``."""
+"""From the roots' hidden states to outputs. The softmax that follows is in ``losses.py``."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from rlstm.backend import Array, xp_of
-from rlstm.network.activations import activation, dropout
+from rlstm.network.activations import activation, dropout, tanh
 from rlstm.network.linear import Linear
 from rlstm.network.parameters import Layer, Parameter
 
@@ -70,3 +70,17 @@ class SentenceHead(Layer):
         """(B, d) -> logits (B, K). ``rng`` turns dropout on, for training."""
         kept, back_dropout = dropout(h, self.dropout, rng)
         return self.output(kept), lambda dy: (back_dropout(self.output.backward(kept, dy)),)
+
+
+class ProjectionHead(Layer):
+    """TreeDict's last layer: y = tanh(W h + b), in the space of the word vectors."""
+
+    def __init__(self, d: int, n: int, rng: np.random.Generator, dropout: float = 0.0) -> None:
+        self.linear = SentenceHead(d, n, rng, dropout)
+
+    def forward(
+        self, h: Array, rng: np.random.Generator | None = None
+    ) -> tuple[Array, Callable[[Array], tuple[Array]]]:
+        a, back = self.linear.forward(h, rng)
+        y = tanh(a)
+        return y, lambda dy: back(dy * (1 - y * y))

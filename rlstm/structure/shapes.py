@@ -79,6 +79,17 @@ def binary(graph: DAG, nodes: Nodes, wanted: Container[Words]) -> list[Phrase]:
     return [(graph.words, ((node[-1], 0),)), *parts]
 
 
+def comb(graph: DAG, nodes: Nodes, wanted: Container[Words]) -> list[Phrase]:
+    """A chain for the binary cell: each inner node joins the words so far with the next one."""
+    x, phrases = nodes.inputs(graph), list[Phrase]()
+    for order, words in _whole_and_parts(graph, wanted):
+        node = nodes.add(first := x[order.start])
+        for j in order[1:]:
+            node = nodes.add(first, ((node, 0), (nodes.add(x[j]), 0)))
+        phrases.append((words, ((node, 0),)))
+    return phrases
+
+
 def _sequence(
     graph: DAG, nodes: Nodes, wanted: Container[Words], both_ways: bool = False
 ) -> list[Phrase]:

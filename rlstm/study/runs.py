@@ -53,7 +53,9 @@ class Runs:
             raise
 
     def _result(self, recipe: Recipe) -> Result:
-        usual = asdict(replace(RECIPES[self.task.name], model=recipe.model, seed=recipe.seed))
+        size = len(self.task.splits.train)
+        recipe, usual = recipe.sized(size), asdict(RECIPES[self.task.name].sized(size))
+        usual |= {"model": recipe.model, "seed": recipe.seed}
         changed = [f"{key}={value}" for key, value in asdict(recipe).items() if value != usual[key]]
         folder = self.folder / ",".join([recipe.model, *changed]) / f"seed-{recipe.seed}"
         if (folder / _DIVERGED).is_file():

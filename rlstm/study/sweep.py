@@ -30,7 +30,7 @@ def grid(
     varied = [key for key in values if len({getattr(recipe, key) for recipe in recipes}) > 1]
     labelled = {}
     for recipe in recipes:
-        keys = [key for key in varied or ["model"] if key not in unused(recipe)]
+        keys = [key for key in varied or ["model"] if key not in unused(task, recipe)]
         labelled[", ".join(f"{key} {getattr(recipe, key)}" for key in keys)] = recipe
     return labelled
 

@@ -7,7 +7,7 @@ from typing import Any
 from rlstm.training.recipes import Recipe
 from rlstm.training.targets import Target
 
-ARITY = {"single": 1, "symmetric": 2, "ordered": 2}
+ARITY = {"single": 1, "projection": 1, "symmetric": 2, "ordered": 2}
 """The kinds of head, and how many sentences each takes."""
 
 

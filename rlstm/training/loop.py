@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Trainer:
     """
 
     def __init__(self, task: Task, recipe: Recipe, backend: Backend = NUMPY) -> None:
-        task = task.in_scheme(recipe.scheme)
+        task, recipe = task.in_scheme(recipe.scheme), recipe.sized(len(task.splits.train))
         self.task, self.recipe, self.backend = task, recipe, backend
         self.rng = np.random.default_rng(recipe.seed)
         blueprint = task.blueprint(recipe)
@@ -60,13 +61,10 @@ class Trainer:
         self.kept = [array.copy() for array in self.learned]
         train = task.splits.train
         self.train, self.dev = self.prepare(train, task.phrases), self.prepare(task.splits.dev)
-        self._targets = task.target.encode(
-            [
-                target
-                for whole, phrases in zip(train.targets, self.train.forest.phrases, strict=False)
-                for target in (whole, *map(task.phrases.get, phrases[1:]))
-            ]
-        )
+        # One for each vector: a sentence's, and then its phrases'.
+        by_sentence = zip(train.targets, self.train.forest.phrases, strict=False)
+        targets = ((y, *map(task.phrases.get, phrases[1:])) for y, phrases in by_sentence)
+        self._targets = np.fromiter(chain.from_iterable(targets), object)
         self.epochs: list[Epoch] = []
 
     def prepare(self, examples: Examples, wanted: Container[Words] = ()) -> Prepared:
@@ -83,11 +81,9 @@ class Trainer:
         """Learn from these training examples, and return their mean loss."""
         l2_loss(self.theta, self.recipe.l2)
         batch = self.train.batch(rows)
-        logits, backprop = self.model.forward(batch, self.rng)
-        targets = self.backend.xp.asarray(self._targets[self.train.forest.vectors(rows)])
-        loss, dlogits = self.task.target.loss(logits, targets)
-        # Where phrases have targets too, a sentence's loss is the sum of theirs.
-        dx = backprop(dlogits * (len(logits) / len(rows)))
+        targets = self.task.target.encode(self._targets[self.train.forest.vectors(rows)])
+        loss, backprop = self.model.loss(batch, self.backend.xp.asarray(targets), self.rng)
+        dx = backprop(len(targets) / len(rows))  # A sentence's loss is the sum of its phrases'.
         self.optimisers[0].step()
         if dx is not None:
             self.model.embedding.tune(batch.words, dx, self.optimisers[1])
@@ -101,10 +97,10 @@ class Trainer:
             return float(sum(self.step(rows) * len(rows) for rows in steps)) / len(self.train)
 
     def probabilities(self, examples: Prepared) -> Array:
-        """Each example's distribution over the classes, on the host."""
+        """Each example's distribution over the classes, or a definition's vector, on the host."""
         batches = _cut(np.arange(len(examples)), _PREDICTION_BATCH)
         with self._computing():
-            parts = [self.model.probabilities(examples.batch(rows)) for rows in batches]
+            parts = [self.model.outputs(examples.batch(rows)) for rows in batches]
         return self.backend.to_host(self.backend.xp.concatenate(parts))
 
     @property
@@ -130,19 +126,23 @@ class Trainer:
                     f"training stopped in epoch {number}: the loss or the weights turned NaN or "
                     f"infinite. Try a smaller --lr than {self.recipe.lr:g}"
                 )
-            dev = target.metrics(target.decode(p), self.task.splits.dev.targets)
+            dev = target.measure(p, self.task.splits.dev.targets)
             self.epochs.append(epoch := Epoch(number, loss, seconds, dev))
             is_best = epoch is self.best
             if is_best:
                 self.kept = [array.copy() for array in self.learned]
             log.info(
                 f"epoch {number:2}/{self.recipe.epochs}  loss {loss:.4f}  dev "
-                + "  ".join(f"{name} {value:.4f}" for name, value in dev.items())
+                + "  ".join(f"{name} {shown(name, value)}" for name, value in dev.items())
                 + f"  {seconds:.2f} s{'  *' if is_best else ''}"
             )
             after_epoch(epoch)
         for array, kept in zip(self.learned, self.kept, strict=True):
             array[...] = kept
+
+
+def shown(metric: str, value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.{0 if metric == 'median_rank' else 4}f}"
 
 
 def _cut(rows: Array, size: int) -> list[Array]:

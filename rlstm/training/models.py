@@ -59,6 +59,10 @@ class Encoder(NamedTuple):
         return self.build is _lstm
 
     @property
+    def is_binary(self) -> bool:
+        return self.shape in (shapes.binary, shapes.comb)
+
+    @property
     def is_gated(self) -> bool:
         return self.is_lstm and self.edges == "relations"
 
@@ -67,6 +71,8 @@ MODELS = {
     "typed": Encoder(shapes.dependency, _lstm, "relations"),
     "untyped": Encoder(shapes.dependency, _lstm),
     "constituency": Encoder(shapes.binary, _with_cell(BinaryLSTM)),
+    "treedict": Encoder(shapes.binary, _with_cell(BinaryLSTM)),  # the same, as its paper calls it
+    "treedict-seq": Encoder(shapes.comb, _with_cell(BinaryLSTM)),
     "rlstm": Encoder(shapes.chain, _lstm, "relations"),
     "lstm": Encoder(shapes.chain, _lstm),
     "bilstm": Encoder(shapes.both_chains, _lstm, states=2),

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlstm.backend import Array, Backend
-from rlstm.network.heads import RelatednessHead, SentenceHead
+from rlstm.network.cosine import VECTOR_LOSSES, cosine_loss
+from rlstm.network.heads import ProjectionHead, RelatednessHead, SentenceHead
+from rlstm.network.link import BackwardLink
 from rlstm.network.losses import softmax
 from rlstm.network.parameters import Layers, pack
 from rlstm.structure.forest import Forest
@@ -16,6 +18,7 @@ from rlstm.structure.schedule import Schedule
 from rlstm.structure.shapes import POSITIONS, Words
 from rlstm.training.blueprint import Blueprint
 from rlstm.training.embedding import Embedding, Lookup
+from rlstm.training.headwords import Headwords
 from rlstm.training.models import MODELS, Parts
 
 
@@ -75,43 +78,67 @@ class Predictor:
         model, n = MODELS[recipe.model], blueprint.vectors["width"]
         kinds = {"relations": blueprint.relations, "positions": POSITIONS, None: ()}[model.edges]
         self.shape, self.edges = model.shape, Relations(kinds)
-        self.width = d = model.states * recipe.dim or n
+        self.width = self._d = d = model.states * recipe.dim or n
         # Separate streams, so that typed and untyped models of one seed otherwise start alike.
         for_encoder, for_head = rng.spawn(2)
         self.encoder = model.build(Parts(n, recipe.dim, for_encoder, self.edges, recipe))
         self.head: Any
         if blueprint.head == "single":
             self.head = SentenceHead(d, K, for_head, recipe.dropout)
+        elif blueprint.head == "projection":
+            self.head, self.width = ProjectionHead(d, K, for_head, recipe.dropout), K
         else:
             ordered = blueprint.head == "ordered"
             self.head = RelatednessHead(
                 d, recipe.hidden, K, for_head, recipe.squash, recipe.dropout, ordered
             )
-        self.theta = pack(Layers(self.encoder, self.head), backend)
+        self.link = BackwardLink(n, d, for_head) if recipe.backward_link else None
+        parts = {"encoder": self.encoder, "head": self.head, "link": self.link}
+        self.parts = {name: part for name, part in parts.items() if part}
+        self.theta = pack(Layers(*self.parts.values()), backend, word_vectors.dtype)
 
     def arrays(self) -> dict[str, Array]:
         """Views of all weights, by the names under which they are saved."""
         arrays = {"word_vectors": self.embedding.values}
-        for part, layer in ("encoder", self.encoder), ("head", self.head):
+        for part, layer in self.parts.items():
             arrays |= {f"{part}.{symbol}": array for symbol, array in layer.weights().items()}
         return arrays
 
     def encode(self, batch: Batch) -> Array:
         """A vector for each sentence or phrase."""
-        return self.encoder.forward(batch.schedule, batch.x)[0].reshape(-1, self.width)
+        h = self.encoder.forward(batch.schedule, batch.x)[0].reshape(-1, self._d)
+        return self.head.forward(h)[0] if self.blueprint.head == "projection" else h
 
-    def probabilities(self, batch: Batch) -> Array:
-        return softmax(self.forward(batch)[0][:, : self.blueprint.target.answers])
+    def outputs(self, batch: Batch) -> Array:
+        """Each example's distribution over the answers, or a definition's vector."""
+        h, target = self.encode(batch), self.blueprint.target
+        if isinstance(target, Headwords):
+            return h
+        logits, _ = self.head.forward(*h.reshape(self.blueprint.arity, -1, self._d))
+        return softmax(logits[:, : target.answers])
 
-    def forward(
-        self, batch: Batch, rng: np.random.Generator | None = None
-    ) -> tuple[Array, Callable[[Array], Array | None]]:
-        """The logits (B, K). ``rng`` turns dropout on. Backprop returns dx if words are tuned."""
+    def loss(
+        self, batch: Batch, targets: Array, rng: np.random.Generator | None = None
+    ) -> tuple[Array, Callable[[float], Array | None]]:
+        """The mean loss. ``rng`` turns dropout on.
+
+        ``backprop(weight)`` adds the gradient of weight * loss, and returns dx if words are tuned.
+        """
+        recipe, target = self.blueprint.recipe, self.blueprint.target
         h, back_encoder = self.encoder.forward(batch.schedule, batch.x)
-        logits, back_head = self.head.forward(*h.reshape(self.blueprint.arity, -1, self.width), rng)
+        y, back_head = self.head.forward(*h.reshape(self.blueprint.arity, -1, self._d), rng)
+        compare = VECTOR_LOSSES[recipe.loss] if isinstance(target, Headwords) else target.loss
+        loss, dy = compare(y, targets)
+        alpha = recipe.backward_link
+        if self.link:
+            y_leaves, words, back_link = self.link.forward(batch.schedule, h)
+            leaf_loss, dy_leaves = cosine_loss(y_leaves, batch.x.take(words, axis=0))
+            loss = (1 - alpha) * loss + alpha * leaf_loss
 
-        def backprop(dlogits: Array) -> Array | None:
-            dh = self.backend.xp.concatenate(back_head(dlogits)).reshape(h.shape)
-            return back_encoder(dh, need_dx=self.blueprint.recipe.word_lr > 0)
+        def backprop(weight: float) -> Array | None:
+            dh = self.backend.xp.concatenate(back_head(weight * (1 - alpha) * dy)).reshape(h.shape)
+            if self.link:
+                dh += back_link(weight * alpha * dy_leaves)
+            return back_encoder(dh, need_dx=recipe.word_lr > 0)
 
-        return logits, backprop
+        return loss, backprop

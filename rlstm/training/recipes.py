@@ -8,10 +8,12 @@ from typing import Any
 
 from rlstm.errors import InputError
 from rlstm.network.activations import ACTIVATIONS
+from rlstm.network.cosine import VECTOR_LOSSES
 from rlstm.network.optimisers import OPTIMISERS
 from rlstm.training.models import MODELS
 
 MAX_DIM = 4_096
+_MOST_EPOCHS = 50
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,16 @@ class Recipe:
     hidden: int = 50
     squash: str = "sigmoid"
     dropout: float = 0.0
+    # For a dictionary: the loss at the root, and the share of the loss that lies at the leaves
+    loss: str = "cosine"
+    backward_link: float = 0.0
     # The training
     optimiser: str = "adagrad"
     lr: float = 0.05
     l2: float = 1e-4
     batch_size: int = 25
     epochs: int = 10
+    least_steps: int = 0  # A small training set gets more epochs, unless the user sets them.
     # The word vectors, which a rate of 0 leaves as they are
     word_lr: float = 0.0
     word_optimiser: str = "sgd"
@@ -57,6 +63,7 @@ class Recipe:
             ("epochs", self.epochs >= 1, "1 or more"),
             ("hidden", 1 <= self.hidden <= MAX_DIM, f"from 1 to {MAX_DIM}"),
             ("dropout", 0 <= self.dropout < 1, "from 0 to below 1"),
+            ("backward_link", 0 <= self.backward_link < 1, "from 0 to below 1"),
             *(
                 (name, 0 <= getattr(self, name) < math.inf, "a number from 0")
                 for name in ("l2", "relation_spread", "word_lr")
@@ -69,12 +76,18 @@ class Recipe:
             if not valid:
                 raise _wrong(name, expected, getattr(self, name))
 
+    def sized(self, examples: int) -> "Recipe":
+        """With its epochs settled for a training set of that size."""
+        wanted = math.ceil(self.least_steps / math.ceil(examples / self.batch_size))
+        return replace(self, epochs=max(self.epochs, min(wanted, _MOST_EPOCHS)), least_steps=0)
+
 
 CHOICES: dict[str, Any] = {
     "model": MODELS,
     "scheme": ("parser", "universal"),
     "output_gate": ("on", "off"),
     "readout": ("hidden", "cell"),
+    "loss": VECTOR_LOSSES,
     "g": ACTIVATIONS,
     "squash": ACTIVATIONS,
     "optimiser": OPTIMISERS,
@@ -104,6 +117,15 @@ RECIPES = {
     ),
     "sick": Recipe(),
     "sst": Recipe(dim=168, dropout=0.5, word_lr=0.1),
+    "dict": Recipe(
+        model="treedict",
+        optimiser="adam",
+        lr=0.002,
+        l2=0.0,
+        batch_size=30,
+        epochs=3,
+        least_steps=2_000,
+    ),
     **dict.fromkeys(["pairs", "classify", "regress"], Recipe()),
 }
 _FROM_SCRATCH: dict[str, Any] = {"word_lr": 0.2, "word_optimiser": "adagrad"}
@@ -127,18 +149,25 @@ def recipe_for(
     if unknown := settings.keys() - set(SETTINGS):
         raise InputError(f"unknown option {min(unknown)}: the settings are {', '.join(SETTINGS)}")
     settings = {key: value for key, value in settings.items() if value is not None}
+    if "epochs" in settings:
+        settings["least_steps"] = 0
     recipe = replace(recipe, **{**(_FROM_SCRATCH if random_vectors else {}), **resumed, **settings})
-    for option in unused(recipe):
+    for option in unused(task, recipe):
         if getattr(recipe, option) != (usual := getattr(RECIPES[task], option)):
             if not in_grid:
                 flag = option.replace("_", "-")
-                raise InputError(f"--{flag} has no use in --model {recipe.model}")
+                raise InputError(f"--{flag} has no use in {task} with --model {recipe.model}")
             recipe = replace(recipe, **{option: usual})
     return recipe
 
 
-def unused(recipe: Recipe) -> list[str]:
-    """The settings of parts that its model lacks."""
+def unused(task: str, recipe: Recipe) -> list[str]:
+    """The settings of parts that this task or model lacks."""
     model = MODELS[recipe.model]
-    gate, lstm = ["g", "relation_spread"], ["output_gate", "readout"]
-    return gate * (not model.is_gated) + lstm * (not model.is_lstm)
+    has_use = {
+        **dict.fromkeys(["g", "relation_spread"], model.is_gated),
+        **dict.fromkeys(["output_gate", "readout"], model.is_lstm),
+        "loss": task == "dict",
+        "backward_link": task == "dict" and model.is_binary,
+    }
+    return [option for option, used in has_use.items() if not used]

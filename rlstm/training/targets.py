@@ -1,9 +1,10 @@
-"""The two kinds of target, scores and labels: how each is learned, predicted and measured."""
+"""Scores and labels as targets: how each is learned, predicted and measured."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
@@ -13,6 +14,7 @@ from rlstm.backend import Array
 from rlstm.data.examples import Examples, label_key
 from rlstm.errors import InputError
 from rlstm.network.losses import expected_score, kl_loss, nll_loss, target_distribution
+from rlstm.training.headwords import Headwords
 
 MAX_LABELS = 10_000
 
@@ -52,13 +54,16 @@ class Scores:
         """The best answer that ignores the text."""
         return float(np.mean(training))
 
-    def encode(self, scores: Sequence[Any]) -> Array:
-        y = 1 + (np.asarray(scores) - self.low) / (self.high - self.low) * (self.K - 1)
+    def encode(self, scores: Sequence[Any] | Array) -> Array:
+        y = 1 + (np.asarray(scores, float) - self.low) / (self.high - self.low) * (self.K - 1)
         return target_distribution(y, self.K).astype(np.float32)
 
     def decode(self, p: Array) -> list[Any]:
         scores = self.low + (expected_score(p) - 1) / (self.K - 1) * (self.high - self.low)
         return scores.clip(self.low, self.high).tolist()
+
+    def measure(self, p: Array, true: Sequence[float]) -> dict[str, float]:
+        return self.metrics(self.decode(p), true)
 
     def metrics(self, predicted: Sequence[float], true: Sequence[float]) -> dict[str, float]:
         x, y = np.asarray(predicted), np.asarray(true)
@@ -124,24 +129,30 @@ class Labels:
         """The best answer that ignores the text."""
         return Counter(training).most_common(1)[0][0]
 
-    def encode(self, labels: Sequence[Any]) -> Array:
-        numbers = {name: k for k, name in enumerate(self.names + self.unsaid)}
-        return np.array([numbers[label] for label in labels])
+    def encode(self, labels: Sequence[Any] | Array) -> Array:
+        return np.fromiter(map(self._numbers.__getitem__, labels), np.intp)
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {name: k for k, name in enumerate(self.names + self.unsaid)}
 
     def decode(self, p: Array) -> list[Any]:
         return [self.names[k] for k in p.argmax(axis=1)]
+
+    def measure(self, p: Array, true: Sequence[str]) -> dict[str, float]:
+        return self.metrics(self.decode(p), true)
 
     def metrics(self, predicted: Sequence[str], true: Sequence[str]) -> dict[str, float]:
         return {"accuracy": sum(x == y for x, y in zip(predicted, true, strict=True)) / len(true)}
 
 
-Target: TypeAlias = Scores | Labels
+Target: TypeAlias = Scores | Labels | Headwords
 
 
 # scipy.stats has both of these, but importing it takes as long as two epochs.
 def pearson(x: Array, y: Array) -> float:
     """Pearson's r, which is undefined if either side is constant."""
-    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan
+    return float(np.corrcoef(x, y)[0, 1]) if len(x) and np.ptp(x) and np.ptp(y) else math.nan
 
 
 def spearman(x: Array, y: Array) -> float:

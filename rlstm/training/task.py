@@ -29,6 +29,8 @@ _WITHOUT_DOWNLOADS = (
     "`python -m rlstm.train roles` needs none of these files."
 )
 RANDOM_WIDTH = 300
+FEWEST_TO_DECIDE = 10
+"""Fewer held-out examples cannot choose an epoch."""
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,17 @@ from rlstm.data.examples import Examples, Row, Splits, hold_out
 from rlstm.errors import InputError
 from rlstm.progress import log
 from rlstm.training import published
+from rlstm.training.dictionary import glossary_task
 from rlstm.training.targets import Labels, Scores, Target
-from rlstm.training.task import Supplies, Task, assemble
+from rlstm.training.task import FEWEST_TO_DECIDE, Supplies, Task, assemble
 
-OWN_TASKS = {"pairs": (2, "score"), "regress": (1, "score"), "classify": (None, "label")}
+OWN_TASKS = {
+    "pairs": (2, "score"),
+    "regress": (1, "score"),
+    "classify": (None, "label"),
+    "dict": (1, "word"),
+}
 """The tasks on the user's data: the sentences in an example (None: one or two), and its target."""
-
-_FEWEST_TO_DECIDE = 10
 
 
 def roles_task() -> Task:
@@ -63,10 +67,9 @@ def sst_task(
     parts = sst.read(data or sst.FILES[0].path.parent)
     names = sst.NAMES[classes]
     target = Labels(("negative", "positive"), ("neutral",)) if classes == 2 else Labels(names)
-    trees = iter(supplies.pipeline.parse_words([s.words for part in parts for s in part]))
     rows = (
-        [Row(s.place, (next(trees).with_brackets(s.brackets),), names[s.labels[-1]]) for s in part]
-        for part in parts
+        [Row(s.place, (tree,), names[s.labels[-1]]) for s, tree in zip(part, trees, strict=True)]
+        for part, trees in zip(parts, sst.parsed(parts, supplies.pipeline), strict=True)
     )
     splits = Splits(*(Examples([r for r in part if r.target in target.names]) for part in rows))
     if not all(splits):
@@ -87,6 +90,8 @@ def own_task(
     vectors: str | Path | None = None,
 ) -> Task:
     """The user's examples. Without ``dev``, the seed chooses a part of ``train`` for it."""
+    if name == "dict":
+        return glossary_task(train, dev, test, seed, Supplies(parser, vectors))
     labelled = OWN_TASKS[name][1] == "label"
     target: Target = Labels.found_in(train) if labelled else Scores.spanning(train)
     train, held_out = target.checked(train), dev is None
@@ -99,7 +104,7 @@ def own_task(
     head = "single" if train.arity == 1 else "ordered" if labelled else "symmetric"
     task = assemble(name, splits, target, Supplies(parser, vectors), head=head)
     log.info("%d training, %d dev and %d test examples", *map(len, splits))
-    if held_out and len(dev) < _FEWEST_TO_DECIDE:
+    if held_out and len(dev) < FEWEST_TO_DECIDE:
         log.info("So few dev examples cannot choose an epoch: the last one is kept")
         return replace(task, dev_decides=False)
     return task

@@ -9,6 +9,7 @@ from rlstm.errors import InputError
 
 _TEXTS = """text sentence review comment tweet utterance phrase message question query title
     headline content body document input"""
+_DEFINITIONS = ("definition", "definitions", "gloss", "meaning", "description", "explanation")
 _STEMS = ("sentence", "sent", "text", "question", "phrase", "s", "q", "")
 _PAIRS = [(stem + a, stem + b) for stem in _STEMS for a, b in ("ab", "12") if stem or a == "a"] + [
     ("premise", "hypothesis"),
@@ -23,6 +24,7 @@ _TARGETS = {  # A name of the first kind that is there counts.
         "relatedness similarity similarityscore sim rating stars gold",
         "target label y value",
     ),
+    "word": ("word headword term", "lemma entry name concept keyword expression"),
     "label": (
         "label goldlabel",
         "class category target y sentiment intent topic tag entailment entailmentjudgment "
@@ -31,6 +33,7 @@ _TARGETS = {  # A name of the first kind that is there counts.
 }
 _IDS = {"", "id", "idx", "index", "no", "nr", "row", "pairid", "unnamed0"}
 _KNOWN = {*_TEXTS.split(), *" ".join(_TARGETS["score"] + _TARGETS["label"]).split()}
+_KNOWN |= {*_DEFINITIONS, *_TARGETS["word"][0].split()}
 _KNOWN |= {name for pair in _PAIRS for name in pair if len(name) > 2}
 
 
@@ -41,7 +44,7 @@ class Wanted:
     arity: int | None
     """The number of sentences; None takes one or two."""
     target: str | None = None
-    """``score`` or ``label``."""
+    """``score``, ``label``, or the ``word`` that a definition is of."""
     columns: Sequence[str] = ()
     """The user's choice, by name or by number from 1."""
     usual: Sequence[str] = ()
@@ -79,6 +82,8 @@ def by_name(cells: Sequence[str], wanted: Wanted) -> list[int] | None:
     pairs = [[header.index(a), header.index(b)] for a, b in _PAIRS if {a, b} <= {*header}]
     singles = [[j] for j, name in enumerate(header) if name in _TEXTS.split()]
     singles = [[j] for (j,) in singles if header[j] in ("text", "sentence")] or singles
+    if wanted.target == "word":
+        singles = [[j] for j, name in enumerate(header) if name in _DEFINITIONS] or singles
     texts = {1: [] if pairs else singles, 2: pairs, None: pairs or singles}[wanted.arity]
     targets: list[int] = []
     for kind in _TARGETS.get(wanted.target or "", ()):
@@ -116,6 +121,8 @@ def by_position(
     for j, name in enumerate(header or ()):
         if folded(name) in _IDS and _words(columns.get(j, [""])) <= 1:
             columns.pop(j, None)
+    if wanted.target == "word":  # A glossary has its words on either side.
+        columns = dict(sorted(columns.items(), key=lambda column: -_words(column[1])))
     arity = wanted.arity or len(columns) - bool(wanted.target)
     texts, rest = list(columns)[:arity], list(columns)[arity:]
     if arity not in (1, 2) or len(texts) < arity or not bool(wanted.target) <= len(rest) <= 1:

@@ -9,9 +9,10 @@ from pathlib import Path
 from rlstm.data.examples import Examples, Row
 from rlstm.data.files import name_of, stream_lines
 from rlstm.data.readers import conllu, tables, values
-from rlstm.data.readers.columns import Wanted
+from rlstm.data.readers.columns import Wanted, by_name
 from rlstm.data.readers.tables import Table
 from rlstm.errors import InputError
+from rlstm.progress import log
 
 FORMATS = ("table", "lines", "jsonl", "conllu")
 _SUFFIXES = {
@@ -19,6 +20,7 @@ _SUFFIXES = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".conllu", ".conll"], "conllu"),
 }
+_ENTRY = re.compile(r"\s*([^\t,;|#{\[]{1,60}?)\s*(?::| [-\u2013\u2014=])\s+(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,14 @@ def read_rows(
 def read_examples(
     path: Path, arity: int | None, target: str, layout: Layout, usual: Sequence[str] = ()
 ) -> Examples:
-    """All rows, each with its ``score`` or ``label``."""
+    """All rows, each with its ``score``, ``label`` or ``word``."""
     table = _read(path, Wanted(arity, target, layout.columns, usual), layout)
     rows = list(table.rows)
     if not rows:
         raise InputError(f"{name_of(path)} holds no examples")
     values.refuse_merged_rows(rows, target)
+    if target == "word":
+        return Examples(rows, columns=table.columns)
     read = values.scores if target == "score" else values.labels
     return Examples(rows, columns=table.columns).with_targets(read(rows))
 
@@ -60,6 +64,10 @@ def _read(path: Path, wanted: Wanted, layout: Layout, gaps: bool = False) -> Tab
     lines = stream_lines(path)
     sample = list(islice(lines, tables.SAMPLE))
     lines = chain(sample, lines)
+    if wanted.target == "word" and not (layout.format or suffix in _SUFFIXES or layout.columns):
+        filled = [line for line in sample if line.strip()]
+        if 2 * sum(bool(_ENTRY.fullmatch(line)) for line in filled) > len(filled):
+            return Table(_entries(name, lines))
     kind = layout.format or _SUFFIXES.get(suffix) or _format_of(name, sample, wanted, layout)
     if kind == "table":
         return tables.read_table(name, lines, wanted, layout.header)
@@ -98,6 +106,19 @@ def _format_of(name: str, sample: list[str], wanted: Wanted, layout: Layout) -> 
             "Say which with --format table or --format lines"
         )
     return "lines"
+
+
+def _entries(name: str, lines: Iterator[str]) -> Iterator[Row]:
+    """A glossary as people type it, perhaps under a title."""
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    for j, (number, line) in enumerate(filled):
+        if entry := _ENTRY.fullmatch(line):
+            if j > 1 or not by_name(entry.groups(), Wanted(1, "word")):
+                yield Row(f"{name}, line {number}", (entry[2],), entry[1])
+        elif j == 0 and len(line.split()) <= 6:
+            log.info("%s: skipped the title in line %d", name, number)
+        else:
+            raise InputError(f"{name}, line {number} is not like the others, 'word: definition'")
 
 
 def _lines(name: str, lines: Iterator[str], header: bool, gaps: bool) -> Iterator[Row]:
