@@ -109,6 +109,27 @@ def write_sst(folder):
     return folder
 
 
+def write_sts(folder):
+    rows = list(pairs("dev"))
+    for name in "deft-news", "deft-forum", "tweet-news", "images", "headlines":
+        write(folder / f"STS.input.{name}.txt", [f'"{a}\t{b}' for a, b, _ in rows])
+        write(folder / f"STS.gs.{name}.txt", [y for _, _, y in rows])
+    return folder
+
+
+def glossary():
+    """(definition, word): each noun and verb is defined by the sentences that start or hold it."""
+    texts = sorted({a for a, _, _ in pairs("train")})
+    return [(text, text.split()[1 + j % 2]) for j, text in enumerate(texts)]
+
+
+def write_wordnet(folder, times=1):
+    lines = [f'{j:08} 03 n 01 {w} 0 000 | {t}; "a use"  ' for j, (t, w) in enumerate(glossary())]
+    for part in "noun", "verb", "adj", "adv":
+        write(folder / f"data.{part}", ["  1 The licence", *lines * times * (part == "noun")])
+    return folder
+
+
 def write_vectors(path, words=VOCABULARY):
     rows = zip(words, word_inputs(words, 6), strict=True)
     return write(path, [" ".join([word, *(f"{v:.4f}" for v in row)]) for word, row in rows])

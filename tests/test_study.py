@@ -98,6 +98,9 @@ def test_magnitudes_and_analogies(fit):
 def test_reproduce(cli, tiny_pipeline, tmp_path):
     samples.write_semeval(tmp_path / "data" / "sick")
     samples.write_sst(tmp_path / "data" / "sst")
+    samples.write_sts(tmp_path / "data" / "sts2014")
+    assert "has no folder wordnet" in cli("reproduce", "--data", "data").err
+    samples.write_wordnet(tmp_path / "data" / "wordnet", times=19)
     args = ["--quick", "--seeds", 1, "--data", "data", "--parser", tiny_pipeline, "--out", "r"]
     report = cli("reproduce", *args).out
     assert report.count("\n## ") == len(SECTIONS)

@@ -1,5 +1,6 @@
 """Dependency trees and word vectors from a spaCy pipeline, which is loaded only when needed."""
 
+import gc
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -11,6 +12,7 @@ from rlstm.data import pipelines
 from rlstm.data.cache import cached, digest, fingerprint
 from rlstm.data.sentences import chunks, clean_text, doc_columns
 from rlstm.errors import InputError
+from rlstm.memory import without_cycles
 from rlstm.progress import bar, log
 from rlstm.structure.graph import Tree
 
@@ -51,6 +53,13 @@ class Parser:
         """Whoever has this pipeline loaded already may set it, and save a second copy."""
         return self._nlp.vocab
 
+    def unload(self) -> None:
+        """Give its memory back. It is loaded again if it is needed."""
+        for name in "_nlp", "vocab":
+            vars(self).pop(name, None)
+        _load.cache_clear()
+        gc.collect()
+
     @property
     def relations(self) -> list[str]:
         """Those that it can give."""
@@ -75,8 +84,9 @@ class Parser:
             rows = bar(rows, total=len(distinct), desc="Parsing", unit=" sentences")
             return json.dumps(list(rows)).encode("utf-8")
 
-        rows = json.loads(cached("parses", (SCHEME, self.identity, distinct), build))
-        trees = {text: Tree(*row) for text, row in zip(distinct, rows, strict=True)}
+        rows = cached("parses", (SCHEME, self.identity, distinct), build)
+        with without_cycles():
+            trees = {t: Tree(*row) for t, row in zip(distinct, json.loads(rows), strict=True)}
         return [trees[text] for text in texts]
 
     def parse_now(self, texts: Sequence[str]) -> list[Tree]:

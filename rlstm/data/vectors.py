@@ -37,9 +37,9 @@ class WordVectors:
 
     def table(self, words: Sequence[str]) -> Array:
         """A float32 row for each word, looked up as written and then in lower case."""
-        return np.array([self._vector(word) for word in words], np.float32)
+        return np.array([self.vector(word) for word in words], np.float32)
 
-    def _vector(self, word: str) -> Array:
+    def vector(self, word: str) -> Array:
         if self.has(word):
             return self.known[word if word in self.known else word.lower()]
         return UNKNOWN_RANGE * hashed_vector(word.lower(), self.width)

@@ -7,6 +7,7 @@ import numpy as np
 
 from rlstm.backend import NUMPY, Array, Backend
 from rlstm.errors import InputError
+from rlstm.memory import without_cycles
 from rlstm.structure.graph import DAG
 from rlstm.structure.nodes import Nodes
 from rlstm.structure.relations import Relations
@@ -41,6 +42,7 @@ class Forest:
         phrases: for each graph, the words behind each of its vectors.
     """
 
+    @without_cycles()
     def __init__(
         self,
         graphs: Sequence[DAG],

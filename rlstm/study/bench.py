@@ -11,6 +11,7 @@ from rlstm.drawing.picture import Picture
 from rlstm.errors import InputError
 from rlstm.model.model import Model, load
 from rlstm.study.runs import Result, Runs
+from rlstm.training.dictionary import wordnet_task
 from rlstm.training.recipes import recipe_for
 from rlstm.training.task import Task
 from rlstm.training.tasks import sick_task, sst_task
@@ -20,6 +21,7 @@ _TASKS: dict[str, tuple[str, Callable[..., Task], dict[str, Any]]] = {
     "sick": ("sick", sick_task, {}),
     "sst-2": ("sst", sst_task, {"classes": 2}),
     "sst-5": ("sst", sst_task, {"classes": 5}),
+    "dict": ("wordnet", wordnet_task, {}),
 }
 
 
@@ -45,6 +47,8 @@ class Bench:
     def runs(self, name: str) -> Runs:
         if name not in self._runs:
             folder, make, options = _TASKS[name]
+            if self.quick and name == "dict":  # before parsing, which takes minutes
+                options = {"every": 50}
             task = make(self.data_of(folder), self.parser, self.vectors, **options)
             if self.quick:
                 few = (
@@ -71,3 +75,8 @@ class Bench:
         """Save a picture beside the report, and return the Markdown that shows it."""
         picture.save(self.folder / f"{name}.png")
         return f"![{picture.description}]({name}.png)"
+
+
+def options(settings: Mapping[str, Any]) -> str:
+    """As ``train`` takes them."""
+    return "`" + " ".join(f"--{k.replace('_', '-')} {v}" for k, v in settings.items()) + "`"

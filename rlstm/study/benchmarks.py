@@ -67,6 +67,7 @@ BENCHMARKS: dict[str, Callable[[Model, Path | None], Scored]] = {
     "sick": sick_test,
     "polarity": polarity,
 }
+FOLDERS = {"sts14": "sts2014", "sick": "sick", "polarity": "sst"}
 
 
 def sick_pairs(data: Path | None, target: str = "relatedness") -> Examples:

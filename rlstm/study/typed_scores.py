@@ -7,7 +7,7 @@ import numpy as np
 
 from rlstm.backend import Array
 from rlstm.drawing.charts import draw_learning
-from rlstm.study.bench import Bench
+from rlstm.study.bench import Bench, options
 from rlstm.study.runs import Result, scores
 from rlstm.study.statistics import paired, spread, table
 from rlstm.training import published
@@ -94,11 +94,6 @@ def figure8(bench: Bench) -> str:
             table(["dev Pearson after epoch", "typed", "untyped", "typed minus untyped"], rows),
         ]
     )
-
-
-def options(settings: Mapping[str, Any]) -> str:
-    """As ``train`` takes them."""
-    return "`" + " ".join(f"--{k.replace('_', '-')} {v}" for k, v in settings.items()) + "`"
 
 
 def _beside(ours: list[str], quoted: Mapping[str, float]) -> list[str]:

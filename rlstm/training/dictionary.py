@@ -30,7 +30,9 @@ def wordnet_task(
     entries = Examples(wordnet.read(data or wordnet.ARCHIVE.path).rows[::every])
     target = _headwords(entries, supplies)
     rest, test = _hold_out(target.checked(entries), seed=0)
-    return _task(Splits(*_hold_out(rest, seed=0), test), target, supplies)
+    task = _task(Splits(*_hold_out(rest, seed=0), test), target, supplies)
+    supplies.pipeline.unload()
+    return task
 
 
 def glossary_task(

@@ -52,7 +52,8 @@ class Headwords:
         names = [word for word, own in parts.items() if own and all(map(table.has, own))]
         if not names:
             return self
-        vectors = np.array([table.table(parts[name]).mean(axis=0) for name in names])
+        # Only the direction counts, so a sum does for a mean.
+        vectors = np.array([sum(map(table.vector, parts[name])) for name in names], np.float32)
         old = self.vectors.reshape(-1, vectors.shape[1])
         return Headwords((*self.names, *names), np.concatenate([old, unit(vectors)[0]]))
 

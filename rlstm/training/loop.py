@@ -77,24 +77,36 @@ class Trainer:
         with self.backend.tuned(self.recipe.batch_size, self.recipe.dim), np.errstate(all="ignore"):
             yield
 
+    def backpropagate(
+        self, rows: Array, rng: np.random.Generator | None
+    ) -> tuple[Array, Array, Array | None]:
+        """Add these examples' gradient to θ's. Returns their mean loss, their words, and dx."""
+        batch = self.train.batch(rows)
+        targets = self.task.target.encode(self._targets[self.train.forest.vectors(rows)])
+        loss, backprop = self.model.loss(batch, self.backend.xp.asarray(targets), rng)
+        # A sentence's loss is the sum of its phrases'.
+        return loss, batch.words, backprop(len(targets) / len(rows))
+
     def step(self, rows: Array) -> Array:
         """Learn from these training examples, and return their mean loss."""
         l2_loss(self.theta, self.recipe.l2)
-        batch = self.train.batch(rows)
-        targets = self.task.target.encode(self._targets[self.train.forest.vectors(rows)])
-        loss, backprop = self.model.loss(batch, self.backend.xp.asarray(targets), self.rng)
-        dx = backprop(len(targets) / len(rows))  # A sentence's loss is the sum of its phrases'.
+        loss, words, dx = self.backpropagate(rows, self.rng)
         self.optimisers[0].step()
         if dx is not None:
-            self.model.embedding.tune(batch.words, dx, self.optimisers[1])
+            self.model.embedding.tune(words, dx, self.optimisers[1])
         return loss
+
+    def train_on(self, batches: list[Array]) -> float:
+        """A step for each batch. Returns the mean loss."""
+        with self._computing():
+            steps = bar(batches, brief=True, unit=" batches")
+            return float(sum(self.step(rows) * len(rows) for rows in steps)) / sum(
+                map(len, batches)
+            )
 
     def train_epoch(self) -> float:
         """One pass over the training examples in a new order. Returns the mean loss."""
-        batches = _cut(self.rng.permutation(len(self.train)), self.recipe.batch_size)
-        with self._computing():
-            steps = bar(batches, brief=True, unit=" batches")
-            return float(sum(self.step(rows) * len(rows) for rows in steps)) / len(self.train)
+        return self.train_on(_cut(self.rng.permutation(len(self.train)), self.recipe.batch_size))
 
     def probabilities(self, examples: Prepared) -> Array:
         """Each example's distribution over the classes, or a definition's vector, on the host."""
