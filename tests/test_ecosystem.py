@@ -18,13 +18,13 @@ SMALL = {"vectors": "random", "dim": 8, "epochs": 10}
 
 
 def test_the_classifier_in_a_grid_search_over_processes():
-    classifier = TreeLSTMClassifier(**SMALL)
+    classifier = TreeLSTMClassifier(**SMALL, lr=1e-6)
     assert is_classifier(classifier) and clone(classifier).get_params() == classifier.get_params()
     with pytest.raises(NotFittedError):
         classifier.predict(TREES)
-    grid = {"lr": np.array([1e-6, 0.05]), "dim": np.arange(8, 9)}
+    grid = {"word_lr": np.array([0, 0.2]), "dim": np.arange(8, 9)}
     search = GridSearchCV(classifier, grid, scoring="roc_auc", cv=3, n_jobs=2, error_score="raise")
-    assert search.fit(TREES, HAS_DOG).best_params_["lr"] == 0.05
+    assert search.fit(TREES, HAS_DOG).best_params_["word_lr"] == 0.2
     assert list(search.classes_) == ["dog", "none"] and search.best_score_ > 0.9
 
 

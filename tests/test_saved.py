@@ -25,7 +25,8 @@ def test_models_saved_by_every_release_open_and_predict_as_they_did(name):
     inputs = [[read(row[key]) for key in row if key.startswith("sentence")] for row in rows]
     rlstm.load(SAVED / name).save("again")
     for model in rlstm.load(SAVED / name), rlstm.load("again"):
-        expected = [row["prediction"] if model.labels else float(row["prediction"]) for row in rows]
+        kind = float if model.blueprint.target.kind == "scores" else str
+        expected = [kind(row["prediction"]) for row in rows]
         assert model.predict(inputs).tolist() == pytest.approx(expected, abs=1e-5)
         if model.labels and f"p({model.labels[0]})" in rows[0]:
             p = [[float(row[f"p({label})"]) for label in model.labels] for row in rows]

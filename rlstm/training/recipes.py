@@ -123,7 +123,7 @@ RECIPES = {
         lr=0.002,
         l2=0.0,
         batch_size=30,
-        epochs=3,
+        epochs=2,
         least_steps=2_000,
     ),
     **dict.fromkeys(["pairs", "classify", "regress"], Recipe()),
