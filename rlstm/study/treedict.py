@@ -16,7 +16,7 @@ from rlstm.training.targets import pearson, spearman
 
 SEEDS = 3
 _WIDE = {"dim": 250}
-_LINKED = {"dim": 250, "backward_link": 0.5}
+_LINKED = {"dim": 250, "backward_link": 0.1}
 _ROWS: dict[str, Mapping[str, Any]] = {
     "DictRep-BoW": {"model": "mean"},
     "DictRep-RNN": {"model": "lstm"},
