@@ -187,6 +187,7 @@ def test_a_glossary_with_odd_headwords(cli, tiny_pipeline, vectors):
     samples.write(Path("corpus.txt"), ["the cat bites", "the dog sees"])
     best = samples.table(cli("search", "m", "corpus.txt", "-k", 1, "the dog sees").out)
     assert best[0]["line"] == "2"
+    assert "needs a QUERY" in cli("search", "m", "corpus.txt").err
 
 
 def test_the_svm_and_f1_are_those_of_scikit_learn():

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -114,7 +115,8 @@ def evaluate(args: argparse.Namespace) -> str:
     metrics = model.evaluate_examples(examples)
     if args.json:
         return json.dumps(defined(metrics))
-    return metrics_table({f"{len(examples):,} examples": metrics})
+    label = "usable entries" if target == "word" else f"{len(examples):,} examples"
+    return metrics_table({label: metrics})
 
 
 def encode(args: argparse.Namespace) -> str:
@@ -128,6 +130,8 @@ def encode(args: argparse.Namespace) -> str:
 
 
 def search(args: argparse.Namespace) -> str:
+    if not args.corpus and os.path.isfile(args.queries[0]):  # noqa: PTH113 (It takes any text.)
+        raise InputError(f"search needs a QUERY after the corpus {args.queries[0]}")
     model, args.file = open_model(args), args.corpus and Path(args.corpus).expanduser()
     if args.queries == ["-"] and args.file != STDIN:
         queries = list(read_rows(STDIN, 1, Layout(format="lines"), gaps=True))

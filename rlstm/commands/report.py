@@ -62,10 +62,11 @@ def _examples(run: Run) -> list[str]:
             for b, p, truth in zip(pairs.b, same, pairs.targets, strict=True)
         ),
     ]
-    moral = [
-        "Training saw neither these nouns nor this verb. Only the relations tell who chases whom.",
-        "Add --model untyped to see the same network without its relation gate."
-        if trainer.recipe.model == "typed"
-        else "Without the relation gate, the network cannot see them.",
-    ]
-    return ["\n".join(lines), "\n".join(moral)]
+    remark = {
+        "typed": "Add --model untyped to see the same network without its relation gate.",
+        "untyped": "Without the relation gate, the network cannot see them.",
+    }.get(trainer.recipe.model)
+    moral = "Training saw neither these nouns nor this verb."
+    if remark:
+        moral += f" Only the relations tell who chases whom.\n{remark}"
+    return ["\n".join(lines), moral]
