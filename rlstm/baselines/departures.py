@@ -28,7 +28,7 @@ class CellReadout(TreeLSTM):
 
     def forward(self, schedule: Schedule, x: Array) -> tuple[Array, Callable[..., Array | None]]:
         (h, (c, o)), back_states = self.states(schedule, x)
-        roots, xp = Groups(schedule.child[schedule.roots], len(c), schedule.backend), xp_of(c)
+        roots, xp = Groups(schedule.outputs(schedule.child), len(c), schedule.backend), xp_of(c)
 
         def backprop(dy: Array, need_dx: bool = True) -> Array | None:
             return back_states(xp.zeros_like(h), (roots.sum(dy), xp.zeros_like(o)), need_dx)

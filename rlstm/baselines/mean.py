@@ -15,7 +15,7 @@ class Mean(Layer):
     def forward(self, schedule: Schedule, x: Array) -> tuple[Array, Callable[..., Array | None]]:
         backend, (words, bags), layout = schedule.backend, schedule.levels, schedule.layout
         word = Groups(schedule.input.take(schedule.child[bags.arriving], axis=0), len(x), backend)
-        bag = Groups(schedule.child[schedule.roots] - words.nodes.stop, bags.parent.n, backend)
+        bag = Groups(schedule.outputs(schedule.child) - words.nodes.stop, bags.parent.n, backend)
         sizes = np.bincount(layout.parent[bags.arriving])[bags.nodes, None]
         sizes = backend.xp.asarray(sizes.astype(x.dtype))
 

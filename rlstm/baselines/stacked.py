@@ -23,9 +23,8 @@ class Stacked(Layer):
         y, back_upper = self.upper.forward(above, h.take(leaving, axis=0))
 
         def backprop(dy: Array, need_dx: bool = True) -> Array | None:
-            dh = backend.xp.zeros_like(h)
-            dh[leaving] = back_upper(dy[:, d:])
-            dh[schedule.roots] += dy[:, :d]
+            dh = schedule.to_edges(dy[:, :d])
+            dh[leaving] += back_upper(dy[:, d:])
             return back_lower(dh, need_dx=need_dx)
 
-        return backend.xp.concatenate([h[schedule.roots], y], axis=1), backprop
+        return backend.xp.concatenate([schedule.outputs(h), y], axis=1), backprop

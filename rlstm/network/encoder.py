@@ -52,11 +52,9 @@ class TreeLSTM(Layer):
         (h, _), back_states = self.states(schedule, x)
 
         def backprop(dy: Array, need_dx: bool = True) -> Array | None:
-            dh = schedule.backend.xp.zeros_like(h)
-            dh[schedule.roots] = dy
-            return back_states(dh, need_dx=need_dx)
+            return back_states(schedule.to_edges(dy), need_dx=need_dx)
 
-        return h[schedule.roots], backprop
+        return schedule.outputs(h), backprop
 
     def states(self, schedule: Schedule, x: Array) -> tuple[Any, Callable[..., Array | None]]:
         """Every edge's h and every node's state, as from ``propagate``. Backprop returns dx."""

@@ -32,8 +32,11 @@ class Linear(Layer):
             self.b.grad += dy.sum(axis=-2)
 
     def input_gradient(self, dy: Array) -> Array:
-        dx = dy @ self.W.value
-        return dx if dx.ndim == 2 else dx.sum(axis=0)
+        W = self.W.value
+        if W.ndim == 2:
+            return dy @ W
+        # The sum over the gates, as one product.
+        return dy.swapaxes(0, 1).reshape(dy.shape[1], -1) @ W.reshape(-1, W.shape[2])
 
     def backward(self, x: Array, dy: Array) -> Array:
         """Add to dW and db, and return dx."""

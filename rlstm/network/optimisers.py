@@ -67,8 +67,9 @@ class Adam(Optimiser):
         m, v = moments
         m += (1 - self.beta1) * (grad - m)
         v += (1 - self.beta2) * (grad * grad - v)
-        m_hat, v_hat = m / (1 - self.beta1**self.steps), v / (1 - self.beta2**self.steps)
-        theta -= self.lr * m_hat / (xp_of(grad).sqrt(v_hat) + self.epsilon)
+        # The corrections of m and v are moved into the two constants, as in their section 2.
+        m_scale, v_scale = 1 - self.beta1**self.steps, (1 - self.beta2**self.steps) ** 0.5
+        theta -= self.lr * v_scale / m_scale * m / (xp_of(grad).sqrt(v) + self.epsilon * v_scale)
 
 
 OPTIMISERS: dict[str, type[Optimiser]] = {"sgd": SGD, "adagrad": Adagrad, "adam": Adam}

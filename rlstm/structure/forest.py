@@ -59,7 +59,7 @@ class Forest:
             nodes.added = []
             laid_out[key] = shape(graph, nodes, wanted), nodes.added
         phrases, members = zip(*map(laid_out.get, keys), strict=True)
-        self.words = nodes.words
+        self.words, self._has_parts = nodes.words, bool(wanted)
         self.phrases = [[words for words, _ in own] for own in phrases]
 
         # Renumber the nodes by height: then any sorted selection of them is in level order.
@@ -98,7 +98,7 @@ class Forest:
             parent=np.minimum(np.arange(len(lists)), len(nodes)).repeat(self._edges.lengths[lists]),
             relation=self._relation[edges],
         )
-        return Schedule(layout, backend), words
+        return Schedule(layout.without_repeats() if self._has_parts else layout, backend), words
 
 
 def _distinct(numbers: Array) -> Array:

@@ -51,6 +51,16 @@ class Layout(NamedTuple):
     child: Array  # (E,) a node
     parent: Array  # (E,) a node, or N for ROOT
     relation: Array  # (E,) the relation's number
+    outputs: Array | None = None  # the edges whose h the head reads, if not those into ROOT
+
+    def without_repeats(self) -> "Layout":
+        """An edge into ROOT with another edge's child and relation is left to that one."""
+        kind = self.child * (self.relation.max() + 1) + self.relation
+        _, first, which = np.unique(kind, return_index=True, return_inverse=True)
+        same, inner = first[which], self.parent < len(self.level)
+        kept = inner | (same == np.arange(len(kind)))
+        edges = self.child[kept], self.parent[kept], self.relation[kept]
+        return Layout(self.level, self.input, *edges, (kept.cumsum() - 1)[same[~inner]])
 
 
 class Schedule:
@@ -59,7 +69,7 @@ class Schedule:
     Attributes:
         layout: the nodes and edges, on the host.
         levels: from the leaves up.
-        roots: the slice of edges into ROOT, in the order of the sentences and their phrases.
+        roots: the slice of edges into ROOT, in the order of the sentences.
         input, child, relation: the layout's arrays, on the backend.
     """
 
@@ -84,6 +94,9 @@ class Schedule:
             place[parent[: self.roots.start]],
             place[child[by_child]],
         )
+        self._outputs = None
+        if layout.outputs is not None:
+            self._outputs = Groups(backend.upload(layout.outputs)[0], self.n_edges, backend)
         self.levels = []
         for k in range(len(nodes) - 1):
             own, into, out = (slice(at[k], at[k + 1]) for at in (nodes, arriving, leaving))
@@ -92,13 +105,25 @@ class Schedule:
             children = Groups(child_place[out], n, backend)
             self.levels.append(Level(own, self.input[own], into, parents, by_child[out], children))
 
+    def outputs(self, per_edge: Array) -> Array:
+        """The rows that belong to the sentences and their phrases, in order."""
+        return self._outputs.spread(per_edge) if self._outputs else per_edge[self.roots]
+
+    def to_edges(self, dy: Array) -> Array:
+        """The backward pass of ``outputs``."""
+        if self._outputs:
+            return self._outputs.sum(dy)
+        per_edge = self.backend.xp.zeros((self.n_edges, dy.shape[1]), dy.dtype)
+        per_edge[self.roots] = dy
+        return per_edge
+
     def reversed(self) -> tuple["Schedule", Array]:
         """The schedule of a top-down pass, and for each of its edges the same edge's row here.
 
         Its nodes are these nodes, last first, and read the same rows of x. Every edge between
         two words is turned round; the edges into ROOT stay.
         """
-        level, inputs, child, parent, relation = self.layout
+        level, inputs, child, parent, relation, _ = self.layout
         last, inner = self.n_nodes - 1, parent < self.n_nodes
         source, target = (
             last - np.where(inner, parent, child),
