@@ -7,10 +7,9 @@ backends see the same ones.
 
 import importlib
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
@@ -18,39 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlstm.errors import InputError
+from rlstm.threads import OWN_THREADS
 
 Array: TypeAlias = NDArray[Any]
 """An array of either backend."""
 
 BACKENDS = ("numpy", "cupy")
-
-
-class _OneThread:
-    """Holds BLAS to one thread for as long as any of the program's threads is inside."""
-
-    def __init__(self) -> None:
-        self._lock, self._inside = threading.Lock(), 0
-
-    @cached_property
-    def _controller(self) -> Any:
-        from threadpoolctl import ThreadpoolController
-
-        return ThreadpoolController().select(user_api="blas")
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._inside:
-                self._limit = self._controller.limit(limits=1)
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                self._limit.restore_original_limits()
-
-
-_ONE_THREAD = _OneThread()
 
 
 class Backend:
@@ -68,6 +40,12 @@ class Backend:
     def upload(self, *indices: Array) -> list[Array]:
         """Move vectors of indices to the device, in one transfer."""
         return list(indices)
+
+    def start_product(self, a: Array, b: Array) -> Callable[[], Array]:
+        """A function that gives a @ b. A large one is computed meanwhile, if a core is free."""
+        if a.size * b.shape[-1] < 25_000_000:
+            return lambda: a @ b
+        return OWN_THREADS.start(lambda: a @ b)
 
     def summer(self, group: Array, n: int) -> Callable[[Array], Array]:
         """A function that adds row j of a matrix into row ``group[j]`` of n rows of zeros."""
@@ -88,9 +66,7 @@ class Backend:
         # glibc returns freed memory to the system, and faults it back in at the next step,
         # until it has seen one large block freed. After that it keeps twice that much.
         np.empty(30 << 20, np.uint8)
-        # On small products more BLAS threads gain little, change the rounding, and make training
-        # several times slower as soon as another program wants a core.
-        with _ONE_THREAD if rows * dim * dim < 4_000_000 else nullcontext():
+        with OWN_THREADS if rows * dim * dim < 4_000_000 else nullcontext():
             yield
 
 
@@ -122,6 +98,9 @@ class CuPyBackend(Backend):
     def upload(self, *indices: Array) -> list[Array]:
         joined = self.xp.asarray(np.concatenate(indices))
         return [joined[a:b] for a, b in pairwise(accumulate(map(len, indices), initial=0))]
+
+    def start_product(self, a: Array, b: Array) -> Callable[[], Array]:
+        return lambda: a @ b
 
     def summer(self, group: Array, n: int) -> Callable[[Array], Array]:
         def add_up(rows: Array) -> Array:

@@ -1,4 +1,5 @@
 import sys
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -90,3 +91,14 @@ def test_training_leaves_the_blas_threads_as_they_were():
         before = threadpool_info()
         trainer.fit()
         assert all(library in threadpool_info() for library in before)
+
+
+def test_the_helper_thread_changes_no_bit_and_does_not_stay():
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(4, 150, 300)), rng.normal(size=(300, 300))
+    with NUMPY.tuned(1, 1):
+        started = [NUMPY.start_product(a, b) for _ in range(3)]
+        (helper,) = (thread for thread in threading.enumerate() if "rlstm" in thread.name)
+        assert all((product() == a @ b).all() for product in reversed(started))
+    helper.join(60)
+    assert not helper.is_alive()

@@ -105,14 +105,16 @@ def propagate(
             dWx_level, dmessage = back_nodes(collect(level))
             _store(dWx, level.nodes, dWx_level)
             send_back(level.arriving, back_edges, dmessage)
+        # Nothing here needs the weights' gradients, so a second core can work on them meanwhile.
+        unfinished = [U.end_backward() for U in recurrent]
         _store(dWx, leaves.nodes, back_leaves(collect(leaves)))
-        for U in recurrent:
-            U.finish_backward()
-
         readers = Groups(schedule.input, len(x), schedule.backend)
         dWx = xp.stack([readers.sum(gate) for gate in dWx])
-        cell.W.add_gradients(x, dWx)
-        return cell.W.input_gradient(dWx) if need_dx else None, dr
+        unfinished.append(cell.W.start_gradients(x, dWx))
+        dx = cell.W.input_gradient(dWx) if need_dx else None
+        for finish in reversed(unfinished):
+            finish()
+        return dx, dr
 
     return (h, state), backprop
 

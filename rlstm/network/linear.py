@@ -4,9 +4,11 @@ A matrix is (outputs, inputs), as in the paper. With a list of symbols it is a s
 matrices, one for each gate, and the output is a stack too: (G, rows, outputs).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from rlstm.backend import Array, xp_of
+from rlstm.backend import Array, backend_of, xp_of
 from rlstm.network.parameters import Layer, Parameter, Symbols
 
 
@@ -27,9 +29,18 @@ class Linear(Layer):
 
     def add_gradients(self, x: Array, dy: Array) -> None:
         """Add to dW and db, given the gradient at ``y = self(x)``."""
-        self.W.grad += dy.swapaxes(-1, -2) @ x
-        if self.b is not None:
-            self.b.grad += dy.sum(axis=-2)
+        self.start_gradients(x, dy)()
+
+    def start_gradients(self, x: Array, dy: Array) -> Callable[[], None]:
+        """The same, but done only once the returned function is called."""
+        dW = backend_of(x).start_product(dy.swapaxes(-1, -2), x)
+
+        def finish() -> None:
+            if self.b is not None:
+                self.b.grad += dy.sum(axis=-2)
+            self.W.grad += dW()
+
+        return finish
 
     def input_gradient(self, dy: Array) -> Array:
         W = self.W.value
@@ -63,9 +74,10 @@ class Recurrent(Linear):
     def add_gradients(self, x: Array, dy: Array) -> None:
         self._pending.append((x, dy))
 
-    def finish_backward(self) -> None:
-        """Compute dU for all levels in one large product."""
-        if self._pending:
-            xp, (xs, dys) = xp_of(self.W.value), zip(*self._pending, strict=True)
-            super().add_gradients(xp.concatenate(xs), xp.concatenate(dys, axis=-2))
-            self._pending.clear()
+    def end_backward(self) -> Callable[[], None]:
+        """Start on dU for all levels, as one large product."""
+        if not self._pending:
+            return lambda: None
+        xp, (xs, dys) = xp_of(self.W.value), zip(*self._pending, strict=True)
+        self._pending.clear()
+        return self.start_gradients(xp.concatenate(xs), xp.concatenate(dys, axis=-2))
