@@ -58,7 +58,7 @@ def draw_outline(
     x_phrase = x_answer + max(width_of(_answer(word), LABEL) for word in words) + _GAP
     title, height = printable(title, 80), _ROW * (len(words) + len(panels) - 1)
     right = max(
-        x_phrase + max(width_of(_phrase(word), LABEL) for word in words),
+        x_phrase + 1.05 * max(width_of(_phrase(word), LABEL) for word in words),
         left + width_of(title, WORD + 2),
         left + max(width_of(note, LABEL) for note in notes),
     )
