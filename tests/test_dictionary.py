@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose
 from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
 import rlstm
 from rlstm import InputError, check_backprop, check_gradients
@@ -190,11 +191,16 @@ def test_a_glossary_with_odd_headwords(cli, tiny_pipeline, vectors):
     assert "needs a QUERY" in cli("search", "m", "corpus.txt").err
 
 
-def test_the_svm_and_f1_are_those_of_scikit_learn():
+@pytest.mark.parametrize("balanced", [False, True])
+def test_the_svm_and_f1_are_those_of_scikit_learn(balanced):
     x = np.c_[rng().normal(size=(300, 5)), np.ones(300)]
     y = (x[:, :3] + np.random.default_rng(1).normal(size=(300, 3)) + [1, 0, 0]).argmax(axis=1)
-    W = train_svm(x, y, 0.5)
-    assert_allclose(W.T, LinearSVC(C=0.5, fit_intercept=False, tol=1e-8).fit(x, y).coef_, atol=1e-4)
+    W, weights = (
+        train_svm(x, y, 0.5, balanced),
+        compute_sample_weight("balanced" if balanced else None, y),
+    )
+    theirs = LinearSVC(C=0.5, fit_intercept=False, tol=1e-8).fit(x, y, weights)
+    assert_allclose(W.T, theirs.coef_, atol=1e-4)
     predicted = (x @ W).argmax(axis=1)
     expected = {f"{k}_f1": f1_score(y, predicted, average=k) for k in ("macro", "weighted")}
     assert f1_scores(predicted, y) == pytest.approx(expected)

@@ -17,7 +17,7 @@ from rlstm.training.targets import pearson, spearman
 
 Rows: TypeAlias = dict[str, dict[str, float]]
 
-_COSTS = (0.001, 0.01, 0.1, 1.0)
+_COSTS = (0.001, 0.01, 0.1)
 _POLARITIES = {"5-label": np.arange(5), "3-label": np.array([0, 0, 1, 2, 2])}
 
 
@@ -51,10 +51,9 @@ def polarity(model: Model, data: Path | None = None) -> Scored:
     rows = {}
     for name, merged in _POLARITIES.items():
         y_train, y_dev, y_test = (merged[[s.labels[-1] for s in part]] for part in parts)
-        W = max(
-            (train_svm(train, y_train, C) for C in _COSTS),
-            key=lambda W: f1_scores((dev @ W).argmax(axis=1), y_dev)["macro_f1"],
-        )
+        trained = [train_svm(train, y_train, C, even) for C in _COSTS for even in (False, True)]
+        on_dev = [sum(f1_scores((dev @ W).argmax(axis=1), y_dev).values()) for W in trained]
+        W = trained[np.argmax(on_dev)]
         rows[name] = f1_scores((test @ W).argmax(axis=1), y_test)
     what = f"SST's {len(test):,} test sentences, by a linear SVM on the sentence vectors"
     return Scored(

@@ -5,18 +5,21 @@ import numpy as np
 from rlstm.backend import Array
 
 
-def train_svm(x: Array, labels: Array, C: float) -> Array:
-    """Each class against the rest: w minimises |w|² / 2 + C Σ max(0, 1 - y w·x)².
+def train_svm(x: Array, labels: Array, C: float, balanced: bool) -> Array:
+    """Each class against the rest: w minimises |w|² / 2 + C Σ s max(0, 1 - y w·x)².
 
+    A row's weight s is 1 or, if ``balanced``, such that all classes count alike.
     Returns W (width, classes). x needs a constant column for the bias.
     """
     identity, columns = np.eye(x.shape[1]), []
+    sizes = np.bincount(labels)
+    root_s = np.sqrt(len(x) / np.count_nonzero(sizes) / sizes[labels]) ** balanced
     for y in (np.where(labels == k, 1.0, -1.0) for k in range(labels.max() + 1)):
         # The loss is quadratic while the same rows lie inside the margin: solve, and look again.
         w, inside = np.zeros(x.shape[1]), np.ones(len(x), bool)
         for _ in range(30):
-            rows = x[inside]
-            w = np.linalg.solve(identity / (2 * C) + rows.T @ rows, rows.T @ y[inside])
+            rows, wanted = x[inside] * root_s[inside, None], (y * root_s)[inside]
+            w = np.linalg.solve(identity / (2 * C) + rows.T @ rows, rows.T @ wanted)
             if np.array_equal(inside, inside := y * (x @ w) < 1):
                 break
         columns.append(w)
