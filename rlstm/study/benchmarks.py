@@ -1,5 +1,6 @@
 """The three tests of the TreeDict paper, for any model: ``sts14``, ``sick`` and ``polarity``."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -43,8 +44,9 @@ def sick_test(model: Model, data: Path | None = None) -> Scored:
     return Scored(f"SICK's test split, {len(scores):,} pairs, {_how(model)}", rows)
 
 
-def polarity(model: Model, data: Path | None = None) -> Scored:
-    parts = sst.read(_folder(data, "sst", sst.FILES))
+def polarity(model: Model, data: Path | None = None, most: int = sys.maxsize) -> Scored:
+    """``most`` thins each split out to so many sentences."""
+    parts = [part[:: len(part) // most + 1] for part in sst.read(_folder(data, "sst", sst.FILES))]
     x = [model.encode(trees).astype(float) for trees in sst.parsed(parts, model.sources.parser)]
     centre, scale = x[0].mean(axis=0), x[0].std(axis=0) + 1e-12
     train, dev, test = (np.c_[(own - centre) / scale, np.ones(len(own))] for own in x)

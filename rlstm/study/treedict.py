@@ -1,6 +1,7 @@
 """Tables 1 to 3 of the TreeDict paper, and the reverse dictionary."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -116,7 +117,10 @@ def _measured(bench: Bench, name: str, benchmark: str, sets: tuple[str, ...]) ->
     """(seeds, sets, metrics)"""
     data = bench.data_of(benchmarks.FOLDERS[benchmark])
     models = bench.models("dict", SEEDS, _ROWS[name])
-    found = (benchmarks.BENCHMARKS[benchmark](model, data).rows for model in models)
+    measure = benchmarks.BENCHMARKS[benchmark]
+    if bench.quick and benchmark == "polarity":
+        measure = partial(benchmarks.polarity, most=300)
+    found = (measure(model, data).rows for model in models)
     return np.array([[list(rows[own].values()) for own in sets] for rows in found])
 
 
