@@ -59,7 +59,7 @@ def add_to(commands: Any) -> None:
     options.add_picture(add, "explain.png")
 
 
-def add_command(commands: Any, command: Any, summary: str, columns: str | None) -> Any:
+def add_command(commands: Any, command: Any, summary: str, columns: str) -> Any:
     """A command that takes a model. Returns its ``add_argument``."""
     description = f"{summary[0].upper()}{summary[1:]}."
     parser = commands.add_parser(command.__name__, help=summary, description=description)
@@ -71,8 +71,7 @@ def add_command(commands: Any, command: Any, summary: str, columns: str | None) 
     ).add_argument
     add("--parser", metavar="NAME_OR_DIR", help="its spaCy pipeline")
     add("--vectors", type=options.vectors, metavar="FILE", help="its file of word vectors")
-    if columns:
-        options.add_layout(parser, columns)
+    options.add_layout(parser, columns)
     return parser.add_argument
 
 

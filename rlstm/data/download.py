@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -37,6 +37,16 @@ class Download:
 
     def is_here(self) -> bool:
         return self.path.is_file() and fingerprint(self.path) == self.sha256
+
+
+def benchmark_folder(
+    given: Path | None, name: str, files: Sequence[Download], download: Callable[..., None]
+) -> Path:
+    """The folder given, or else that under ``RLSTM_DATA``, or else that of ``download(*files)``."""
+    if folder := given or local_folder(name):
+        return folder
+    download(*files)
+    return files[0].path.parent
 
 
 def local_folder(name: str) -> Path | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlstm.backend import Array
 from rlstm.data import sick, sst, sts
-from rlstm.data.download import Download, fetch, local_folder
+from rlstm.data.download import Download, benchmark_folder, fetch
 from rlstm.data.examples import Examples
 from rlstm.model.model import Model
 from rlstm.model.search import cosine
@@ -93,6 +93,5 @@ def _agreement(scores: Array, truth: Array | Sequence[float]) -> dict[str, float
 
 
 def _folder(data: Path | None, name: str, files: Sequence[Download]) -> Path:
-    if not (data := data or local_folder(name)):
-        fetch(files, "Or name their folder with --data.")
-    return data or files[0].path.parent
+    hint = "Or name their folder with --data."
+    return benchmark_folder(data, name, files, lambda *missing: fetch(missing, hint))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rlstm.data import roles, sick, sst
-from rlstm.data.download import local_folder
+from rlstm.data.download import benchmark_folder
 from rlstm.data.examples import Examples, Row, Splits, hold_out
 from rlstm.errors import InputError
 from rlstm.progress import log
@@ -36,15 +36,14 @@ def sick_task(
     target: str = "relatedness",
 ) -> Task:
     """SICK from the folder ``data`` or by download. Without ``vectors``, the parser's are used."""
-    data, supplies = data or local_folder("sick"), Supplies(parser, vectors)
-    if data and sick.is_parsed(data):
+    supplies = Supplies(parser, vectors)
+    data = benchmark_folder(data, "sick", sick.FILES, supplies.download)
+    if sick.is_parsed(data):
         if target == "entailment":
             raise InputError(f"--target entailment: the parsed layout in {data} has no labels")
         splits = sick.read_parsed(data)
     else:
-        if not data:
-            supplies.download(*sick.FILES)
-        splits = sick.read_texts(data or sick.FILES[0].path.parent, target)
+        splits = sick.read_texts(data, target)
     if target == "entailment":
         task = assemble("sick", splits, Labels(sick.LABELS), supplies, head="ordered")
     else:
@@ -61,10 +60,8 @@ def sst_task(
     classes: int = 2,
 ) -> Task:
     """SST's own tokens, parsed. Each phrase of ``train.txt`` has its label wherever it occurs."""
-    data, supplies = data or local_folder("sst"), Supplies(parser, vectors)
-    if not data:
-        supplies.download(*sst.FILES)
-    parts = sst.read(data or sst.FILES[0].path.parent)
+    supplies = Supplies(parser, vectors)
+    parts = sst.read(benchmark_folder(data, "sst", sst.FILES, supplies.download))
     names = sst.NAMES[classes]
     target = Labels(("negative", "positive"), ("neutral",)) if classes == 2 else Labels(names)
     rows = (
