@@ -6,6 +6,7 @@ from rlstm.experiment.fit import fit
 from rlstm.model.model import Model, load
 from rlstm.network.encoder import TreeLSTM
 from rlstm.network.gradcheck import GradientError, check_backprop, check_cell, check_gradients
+from rlstm.parallel import workers
 from rlstm.structure.graph import DAG, Tree
 from rlstm.structure.relations import Relations
 from rlstm.version import __version__
@@ -25,4 +26,5 @@ __all__ = [
     "draw",
     "fit",
     "load",
+    "workers",
 ]

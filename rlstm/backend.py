@@ -5,12 +5,9 @@ between the two lives here. Random numbers and index arithmetic stay on the host
 backends see the same ones.
 """
 
-import importlib
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,9 +34,17 @@ class Backend:
         """The array as a NumPy array."""
         return array
 
-    def upload(self, *indices: Array) -> list[Array]:
-        """Move vectors of indices to the device, in one transfer."""
-        return list(indices)
+    def upload(self, *vectors: Array) -> list[Array]:
+        """Move vectors of one type to the device, in one transfer."""
+        return list(vectors)
+
+    def product(self, a: Array, b: Array) -> Array:
+        """a @ b"""
+        return a @ b
+
+    def concatenate(self, arrays: Sequence[Array]) -> Array:
+        """Matrices, or stacks of them, with their rows one after another."""
+        return np.concatenate(arrays, axis=-2)
 
     def start_product(self, a: Array, b: Array) -> Callable[[], Array]:
         """A function that gives a @ b. A large one is computed meanwhile, if a core is free."""
@@ -70,51 +75,6 @@ class Backend:
             yield
 
 
-class CuPyBackend(Backend):
-    """CuPy on the current GPU."""
-
-    name = "cupy"
-    block = sys.maxsize
-
-    def __init__(self) -> None:
-        try:
-            self.xp = importlib.import_module("cupy")
-        except ImportError as error:
-            raise InputError(
-                f"the cupy backend needs CuPy, which cannot be imported ({error}). From the "
-                "project's folder, run pip install '.[cuda12]' or '.[cuda13]', as your driver needs"
-            ) from error
-        try:
-            if self.xp.cuda.runtime.getDeviceCount() == 0:
-                raise RuntimeError("no CUDA device")
-        except RuntimeError as error:
-            raise InputError(
-                f"the cupy backend needs an NVIDIA GPU and its driver; CuPy found none ({error})"
-            ) from error
-
-    def to_host(self, array: Array) -> Array:
-        return self.xp.asnumpy(array)
-
-    def upload(self, *indices: Array) -> list[Array]:
-        joined = self.xp.asarray(np.concatenate(indices))
-        return [joined[a:b] for a, b in pairwise(accumulate(map(len, indices), initial=0))]
-
-    def start_product(self, a: Array, b: Array) -> Callable[[], Array]:
-        return lambda: a @ b
-
-    def summer(self, group: Array, n: int) -> Callable[[Array], Array]:
-        def add_up(rows: Array) -> Array:
-            sums = self.xp.zeros((n, rows.shape[1]), rows.dtype)
-            self.xp.add.at(sums, group, rows)
-            return sums
-
-        return add_up
-
-    @contextmanager
-    def tuned(self, rows: int, dim: int) -> Iterator[None]:
-        yield
-
-
 NUMPY = Backend()
 
 
@@ -123,12 +83,16 @@ def get_backend(name: str) -> Backend:
     """The backend of that name. One that cannot run here is an error, never a fallback."""
     if name not in BACKENDS:
         raise InputError(f"unknown backend {name!r}: choose {' or '.join(BACKENDS)}")
-    return NUMPY if name == "numpy" else CuPyBackend()
+    if name == "numpy":
+        return NUMPY
+    from rlstm.gpu.backend import CuPyBackend
+
+    return CuPyBackend()
 
 
 def backend_of(array: Array) -> Backend:
     """The backend that holds the array."""
-    if isinstance(array, np.ndarray) or not hasattr(type(array), "__cuda_array_interface__"):
+    if isinstance(array, np.ndarray) or "cupy" not in type(array).__module__:
         return NUMPY
     return get_backend("cupy")
 

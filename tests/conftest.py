@@ -103,7 +103,7 @@ def tiny_sick(tmp_path):
 def fit(tmp_path):
     """``rlstm.fit``, small, on a file of vectors that also has a word unseen in training."""
     vectors = samples.write_vectors(tmp_path / "vectors.txt", [*samples.VOCABULARY, "yak"])
-    return partial(rlstm.fit, vectors=vectors, dim=8, epochs=3)
+    return partial(rlstm.fit, vectors=vectors, recipe="paper", dim=8, epochs=3)
 
 
 @pytest.fixture

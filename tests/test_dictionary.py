@@ -1,5 +1,6 @@
 import json
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,7 +81,8 @@ def test_the_gradient_of_the_whole_model(fit, options):
     trained = fit(TREES, WORDS, "dict", dim=2, epochs=1, **options).predictor
     model = Predictor(trained.blueprint, trained.embedding.values.astype(float), NUMPY, rng())
     batch = Prepared(model, TREES[:5], 1, None).batch(np.arange(5))
-    targets = model.blueprint.target.encode(WORDS[:5]).astype(float)
+    vectors = model.blueprint.target.encode(WORDS[:5]).astype(float)
+    targets = partial(VECTOR_LOSSES[model.blueprint.recipe.loss], targets=vectors)
     model.loss(batch, targets)[1](1.0)
     for part in model.parts.values():
         assert check_gradients(

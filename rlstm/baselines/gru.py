@@ -15,6 +15,8 @@ from rlstm.structure.schedule import Groups
 
 
 class GRU(Cell):
+    replayable = True
+
     def __init__(self, n: int, d: int, rng: np.random.Generator) -> None:
         self.W = Linear(n, d, rng, ["W_z", "W_u", "W_q"], ["b_z", "b_u", "b_q"])
         self.U_z, self.U_u, self.U_q = (Recurrent(d, rng, f"U_{gate}") for gate in "zuq")

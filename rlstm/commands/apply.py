@@ -66,6 +66,8 @@ def add_command(commands: Any, command: Any, summary: str, columns: str) -> Any:
     parser.set_defaults(command=command)
     parser.add_argument("model", type=options.path, metavar="MODEL", help="a run or model folder")
     options.add_running(parser)
+    if command is not explain:
+        options.add_workers(parser)
     add = parser.add_argument_group(
         "where the model cannot find those of its training"
     ).add_argument
@@ -139,7 +141,7 @@ def search(args: argparse.Namespace) -> str:
     else:
         queries = [Row(f"query {n}", (text,)) for n, text in enumerate(args.queries, 1)]
     corpus = list(_sentences(args, model, gaps=True)) if args.file else []
-    index = Index(model.predictor, corpus, model.encode_rows) if corpus else model.headword_index
+    index = Index(model, corpus) if corpus else model.headword_index
     found, label = index.search(queries, args.top_k, args.label), index.label(args.label)
     several = len(queries) > 1 or args.queries == ["-"]
     header = ["query", "rank", "score" if label is None else f"p({label})"]

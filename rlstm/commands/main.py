@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from rlstm import __version__
 from rlstm.commands import apply, relations, reproduce, sweep, train
 from rlstm.errors import InputError
+from rlstm.parallel import workers
 from rlstm.progress import log
 
 
@@ -50,7 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = parser.parse_args(argv)
         log.setLevel(logging.WARNING if args.quiet else logging.INFO)
-        print(args.command(args).removesuffix("\n"), flush=True)
+        with workers(vars(args).get("jobs"), vars(args).get("scheduler")):
+            print(args.command(args).removesuffix("\n"), flush=True)
         return 0
     except BrokenPipeError:  # The reader, such as head, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -41,6 +41,12 @@ def add_running(parser: Any) -> None:
     add("--quiet", action="store_true", help="show no progress")
 
 
+def add_workers(parser: Any) -> None:
+    add = parser.add_argument
+    add("--jobs", type=int, metavar="N", help="processes that share runs, parsing and encoding")
+    add("--scheduler", metavar="ADDRESS", help="a Dask cluster to share them, as tcp://HOST:8786")
+
+
 def add_supplies(parser: Any) -> None:
     add = parser.add_argument
     add("--parser", metavar="NAME_OR_DIR", help=f"a spaCy pipeline (default: {pipelines.DEFAULT})")

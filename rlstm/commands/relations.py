@@ -34,7 +34,8 @@ def add_to(commands: Any) -> None:
 
 def relations(args: argparse.Namespace) -> str:
     folders = [f for given in args.models for f in sorted(given.glob("seed-*")) or [given]]
-    vectors = RelationVectors([read_model(folder, get_backend(args.backend)) for folder in folders])
+    models = [read_model(folder, get_backend(args.backend)) for folder in folders]
+    vectors = RelationVectors([member for model in models for member in model.members])
     parts = [vectors.ranking(), vectors.stability()]
     if analogies := args.analogy or (vectors.voice and [vectors.voice]):
         parts.append(vectors.analogies(analogies))

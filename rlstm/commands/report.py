@@ -1,11 +1,10 @@
 """What ``rlstm train`` prints at the end."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from rlstm.experiment.curves import METRIC_NAMES
-from rlstm.experiment.run import Run
+from rlstm.experiment.run import Run, outputs
 from rlstm.training.loop import shown
 
 _TRIVIAL = {"scores": "mean score", "labels": "majority label", "headwords": "mean vector"}
@@ -17,21 +16,24 @@ def report(run: Run) -> str:
 
 def _result(run: Run) -> str:
     """The test metrics, or without a test split the dev metrics, above what they compare with."""
-    task, recipe = run.trainer.task, run.trainer.recipe
-    name, split = ("test", task.splits.test) if run.test else ("dev", task.splits.dev)
-    rows = {"this run": run.test or run.trainer.best.dev}
+    task, recipe, test = run.task, run.model.blueprint.recipe, run.metrics["test"]
+    name, split = ("test", task.splits.test) if test else ("dev", task.splits.dev)
+    rows = {"this run": test or run.metrics["dev"]}
     if recipe.model in task.published:
         rows["published"] = dict(task.published[recipe.model])
+    kept = f"epoch {run.metrics['best_epoch']}"
+    if recipe.ensemble > 1:
+        kept = f"an ensemble of {recipe.ensemble}"
     answer: Any = task.target.trivial(task.splits.train.targets)
     trivial = _TRIVIAL[task.target.kind]
     rows[trivial] = task.target.metrics([answer] * len(split), split.targets)
     return (
-        f"{task.name}, {recipe.model} model, seed {recipe.seed}: epoch {run.trainer.best.epoch} "
+        f"{task.name}, {recipe.model} model, recipe {recipe.name}, seed {recipe.seed}: {kept} "
         f"on the {len(split):,} {name} {'pairs' if split.arity == 2 else 'sentences'}\n"
         + metrics_table(rows)
         + (
             ""
-            if run.test or not task.dev_decides
+            if test or not task.dev_decides
             else "\nDev also chose the epoch, so this is optimistic. See --test."
         )
     )
@@ -43,17 +45,17 @@ def metrics_table(rows: Mapping[str, Mapping[str, float]]) -> str:
     width = max(9, *(len(METRIC_NAMES[name]) for name in names))
     lines = [" " * margin + "".join(f" {METRIC_NAMES[name]:>{width}}" for name in names)]
     for label, metrics in rows.items():
-        cells = (shown(name, metrics.get(name, math.nan)) for name in names)
+        cells = (shown(name, metrics.get(name)) for name in names)
         lines.append(label.ljust(margin) + "".join(f" {cell:>{width}}" for cell in cells))
     return "\n".join(lines)
 
 
 def _examples(run: Run) -> list[str]:
     """The examples of ``roles``, each with the probability that it has the same meaning."""
-    trainer, pairs = run.trainer, run.trainer.task.examples
+    pairs = run.task.examples
     if pairs is None:
         return []
-    same = trainer.probabilities(trainer.prepare(pairs))[:, 1]
+    same = outputs(run.task, run.model, pairs)[:, 1]
     lines = [
         f'Does it mean the same as "{pairs.a[0].text}"?',
         f"  {'':32}{'P(same)':>8}   truth",
@@ -65,7 +67,7 @@ def _examples(run: Run) -> list[str]:
     remark = {
         "typed": "Add --model untyped to see the same network without its relation gate.",
         "untyped": "Without the relation gate, the network cannot see them.",
-    }.get(trainer.recipe.model)
+    }.get(run.model.blueprint.recipe.model)
     moral = "Training saw neither these nouns nor this verb."
     if remark:
         moral += f" Only the relations tell who chases whom.\n{remark}"

@@ -32,6 +32,7 @@ def add_to(commands: Any) -> None:
     add("--data", type=path, metavar="DIR", help="holds a folder for each benchmark, as sick/")
     options.add_supplies(parser)
     options.add_running(parser)
+    options.add_workers(parser)
 
 
 def reproduce(args: argparse.Namespace) -> str:

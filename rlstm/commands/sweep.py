@@ -31,7 +31,7 @@ def add_to(commands: Any) -> None:
 def sweep(args: argparse.Namespace) -> str:
     tasks.check_inputs(args)
     values = {name: getattr(args, name) for name in tasks.SETTINGS if getattr(args, name)}
-    recipes = study.grid(args.task, args.recipe, args.vectors == "random", values)
+    recipes = study.grid(args.task, tasks.recipe_name(args, {}), args.vectors == "random", values)
     backend = get_backend(args.backend)
     runs = Runs(tasks.task_of(args, seed=0), args.out, backend)  # one dev set for all runs
     report = study.sweep(runs, recipes, args.seeds)

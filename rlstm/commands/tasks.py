@@ -1,6 +1,7 @@
 """The options that ``train`` and ``sweep`` share, and the task that they describe."""
 
 import argparse
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -31,6 +32,14 @@ SETTINGS = {
     "readout": "the root's state that is the sentence's vector; the paper's program takes cell",
     "loss": "of dict",
     "backward_link": "of dict: the share of the loss that lies in predicting each word back",
+    "ensemble": "train so many networks, and use them as one model",
+    "pool": "make a sentence's vector from all its words, not from the root alone",
+    "align": "the width of the layer that compares a pair word by word; 0 compares two vectors",
+    "case": "folded looks a word up in lower case first",
+    "input_dropout": "the share of the word vectors' numbers that training drops",
+    "average": "keep an average of the weights over about so many epochs; 0 keeps the last",
+    "second_loss": "of sick and sst: the weight of their other labels in the loss",
+    "extra": "of sick and sst: extra examples in an epoch, as a share of the training set",
 }
 TASKS = """tasks:
   roles      who did what to whom; built in (default)
@@ -57,6 +66,7 @@ def add_task(parser: Any) -> None:
         "task", nargs="?", default="roles", type=str.lower, choices=RECIPES, metavar="TASK"
     )
     options.add_running(parser)
+    options.add_workers(parser)
     inputs = parser.add_argument_group("inputs")
     add = inputs.add_argument
     add("--train", type=path, metavar="FILE", help="TSV, CSV, JSON Lines or CoNLL-U; - is stdin")
@@ -71,7 +81,7 @@ def add_task(parser: Any) -> None:
 
 
 def add_settings(group: Any, **how: Any) -> None:
-    group.add_argument("--recipe", metavar="NAME", help="the settings to start from: paper")
+    group.add_argument("--recipe", metavar="NAME", help="the settings to start from: paper or best")
     for name, meaning in SETTINGS.items():
         kind = type(getattr(Recipe, name))
         group.add_argument(
@@ -92,6 +102,11 @@ def check_inputs(args: argparse.Namespace) -> None:
     given = [name for name in _FILES if vars(args)[name] is not None]
     if args.task == "dict" and given and (args.data or not args.train):
         raise InputError(f"--{given[0]} is for a glossary, which is --train FILE with no --data")
+
+
+def recipe_name(args: argparse.Namespace, resumed: Mapping[str, Any]) -> str | None:
+    """The user's own data gets ``best``."""
+    return args.recipe or resumed.get("name") or ("best" if args.train else None)
 
 
 def task_of(args: argparse.Namespace, seed: int) -> Task:

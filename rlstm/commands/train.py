@@ -7,7 +7,7 @@ from rlstm.backend import get_backend
 from rlstm.commands import options, tasks
 from rlstm.commands.report import report
 from rlstm.experiment.folder import settings_to_resume
-from rlstm.experiment.run import run
+from rlstm.experiment.several import train as run
 from rlstm.training.recipes import recipe_for
 
 
@@ -35,6 +35,8 @@ def train(args: argparse.Namespace) -> str:
     tasks.check_inputs(args)
     settings = {name: getattr(args, name) for name in ("seed", *tasks.SETTINGS)}
     resumed = settings_to_resume(args.out, args.resume)
-    recipe = recipe_for(args.task, args.recipe, args.vectors == "random", resumed, settings)
+    recipe = recipe_for(
+        args.task, tasks.recipe_name(args, resumed), args.vectors == "random", resumed, settings
+    )
     backend = get_backend(args.backend)
     return report(run(tasks.task_of(args, recipe.seed), recipe, backend, args.out, args.resume))

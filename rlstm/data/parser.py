@@ -4,9 +4,11 @@ import gc
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from rlstm import parallel
 from rlstm.backend import Array
 from rlstm.data import pipelines
 from rlstm.data.cache import cached, digest, fingerprint
@@ -15,6 +17,8 @@ from rlstm.errors import InputError
 from rlstm.memory import without_cycles
 from rlstm.progress import bar, log
 from rlstm.structure.graph import Tree
+
+Columns: TypeAlias = tuple[list[str], list[int], list[str]]
 
 SCHEME = "spacy-1"
 """Names the way in which a text becomes a tree. A change to that way needs a new name."""
@@ -79,7 +83,6 @@ class Parser:
         distinct = sorted(set(texts))
 
         def build() -> bytes:
-            self._nlp  # noqa: B018 (Loading is no part of the bar.)
             rows = self._columns(distinct)
             rows = bar(rows, total=len(distinct), desc="Parsing", unit=" sentences")
             return json.dumps(list(rows)).encode("utf-8")
@@ -95,13 +98,19 @@ class Parser:
         trees = {t: Tree(*row) for t, row in zip(distinct, self._columns(distinct), strict=True)}
         return [trees[text] for text in texts]
 
-    def _columns(self, texts: Iterable[Any]) -> Iterator[tuple[list[str], list[int], list[str]]]:
-        for batch in chunks(texts, lambda t: len(t if isinstance(t, str) else " ".join(t)), _BATCH):
-            given = (text if isinstance(text, str) else self._one_sentence(text) for text in batch)
-            for doc in self._nlp.pipe(given, batch_size=len(batch)):
-                if not doc.has_annotation("DEP"):
-                    raise InputError(f"--parser {self.identity['name']} has no dependency parser")
-                yield doc_columns(doc)
+    def _columns(self, texts: Iterable[Any]) -> Iterator[Columns]:
+        batches = chunks(texts, lambda t: len(t if isinstance(t, str) else " ".join(t)), _BATCH)
+        return chain.from_iterable(parallel.map(Parser._batch_columns, self, batches, 8))
+
+    def _batch_columns(self, batch: list[Any]) -> list[Columns]:
+        given = (text if isinstance(text, str) else self._one_sentence(text) for text in batch)
+        docs = list(self._nlp.pipe(given, batch_size=len(batch)))
+        if not all(doc.has_annotation("DEP") for doc in docs):
+            raise InputError(f"--parser {self.identity['name']} has no dependency parser")
+        return list(map(doc_columns, docs))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _found_again, (str(self.folder), self.identity)
 
     def _one_sentence(self, words: Sequence[str]) -> Any:
         from spacy.tokens import Doc
@@ -112,6 +121,14 @@ class Parser:
         """The vectors of those words that have one."""
         vocab = self.vocab
         return {word: vocab.get_vector(word) for word in words if vocab.has_vector(word)}
+
+
+def _found_again(folder: str, identity: dict[str, str]) -> Parser:
+    """In another process, or on another machine, where it may have to be found by its name."""
+    parser = Parser(folder if Path(folder).is_dir() else identity["name"])
+    if parser.identity != identity:
+        raise InputError(f"a worker has another copy of the pipeline {identity['name']}")
+    return parser
 
 
 @lru_cache(maxsize=1)  # Models and folds of a cross-validation share one copy.

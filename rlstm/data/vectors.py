@@ -31,17 +31,20 @@ class WordVectors:
     known: Mapping[str, Array]
     width: int
     identity: Mapping[str, str]
+    folded: bool = False
+    """Whether a word is looked up in lower case first."""
 
     def has(self, word: str) -> bool:
         return word in self.known or word.lower() in self.known
 
     def table(self, words: Sequence[str]) -> Array:
-        """A float32 row for each word, looked up as written and then in lower case."""
+        """A float32 row for each word."""
         return np.array([self.vector(word) for word in words], np.float32)
 
     def vector(self, word: str) -> Array:
-        if self.has(word):
-            return self.known[word if word in self.known else word.lower()]
+        for form in (word.lower(), word) if self.folded else (word, word.lower()):
+            if form in self.known:
+                return self.known[form]
         return UNKNOWN_RANGE * hashed_vector(word.lower(), self.width)
 
 

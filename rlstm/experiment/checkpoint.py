@@ -20,7 +20,7 @@ class Checkpoint:
         for j, optimiser in enumerate(trainer.optimisers):
             arrays |= {f"{j}.last": trainer.learned[j], f"{j}.best": trainer.kept[j]}
             arrays |= {f"{j}.moment{k}": moment for k, moment in enumerate(optimiser.moments)}
-        return arrays
+        return arrays | ({"unaveraged": trainer.average.other} if trainer.average else {})
 
     def write(self) -> None:
         trainer = self._trainer

@@ -1,10 +1,11 @@
 """The picture of a run's learning curves."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from rlstm.drawing.lettering import BLUE, ORANGE
 from rlstm.drawing.picture import Picture, own_style
-from rlstm.training.loop import Trainer
 
 METRIC_NAMES = {
     "pearson": "Pearson",
@@ -22,23 +23,23 @@ METRIC_NAMES = {
 
 
 @own_style()
-def draw_curves(trainer: Trainer, path: Path) -> None:
+def draw_curves(metrics: Mapping[str, Any], path: Path) -> None:
     """The training loss and each dev metric by epoch, with the kept epoch ringed."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    epochs, best, recipe = trainer.epochs, trainer.best, trainer.recipe
-    series = {"training loss": [epoch.loss for epoch in epochs]}
-    series |= {f"dev {METRIC_NAMES[name]}": [e.dev[name] for e in epochs] for name in best.dev}
+    epochs, best = metrics["epochs"], metrics["best_epoch"]
+    series = {"training loss": [epoch["loss"] for epoch in epochs]}
+    series |= {f"dev {METRIC_NAMES[m]}": [e["dev"][m] for e in epochs] for m in metrics["dev"]}
     rows = 1 if len(series) <= 4 else 2
     figure = Figure(figsize=(3.2 * len(series) / rows, 0.4 + 3 * rows), layout="constrained")
     panels = figure.subplots(rows, len(series) // rows).ravel()
-    figure.suptitle(f"{trainer.task.name}: {recipe.model} model, seed {recipe.seed}")
+    figure.suptitle("{task}: {model} model, recipe {recipe}, seed {seed}".format_map(metrics))
     for axes, (name, values) in zip(panels, series.items(), strict=True):
-        axes.plot([epoch.epoch for epoch in epochs], values, ".-", color=BLUE)
-        (ring,) = axes.plot(best.epoch, values[best.epoch - 1], "o", ms=10, mfc="none", c=ORANGE)
+        axes.plot([epoch["epoch"] for epoch in epochs], values, ".-", color=BLUE)
+        (ring,) = axes.plot(best, values[best - 1], "o", ms=10, mfc="none", c=ORANGE)
         axes.set(xlabel="epoch", ylabel=name)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
-    figure.legend([ring], [f"kept: epoch {best.epoch}"], loc="upper right", frameon=False)
+    figure.legend([ring], [f"kept: epoch {best}"], loc="upper right", frameon=False)
     Picture(figure, "learning curves").save(path)

@@ -3,18 +3,23 @@
 from collections.abc import Iterable
 from numbers import Real
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from rlstm.backend import get_backend
+from rlstm.backend import Backend, get_backend
 from rlstm.data.examples import Examples
 from rlstm.data.sentences import examples_of
 from rlstm.errors import InputError
+from rlstm.experiment import several
 from rlstm.experiment.folder import settings_to_resume
-from rlstm.experiment.run import metrics_of, outputs, run
+from rlstm.experiment.run import defined, metrics_of, outputs
 from rlstm.model.model import Model
 from rlstm.model.sources import Sources
+from rlstm.parallel import workers
 from rlstm.training.loop import Trainer
-from rlstm.training.recipes import recipe_for
+from rlstm.training.predictor import Predictor
+from rlstm.training.recipes import Recipe, recipe_for
+from rlstm.training.task import Task
 from rlstm.training.tasks import OWN_TASKS, own_task
 
 
@@ -31,6 +36,8 @@ def fit(
     backend: str = "numpy",
     out: str | Path | None = None,
     resume: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     **settings: Any,
 ) -> Model:
     """Train a model on sentences or pairs, and return it as it was at its best dev epoch.
@@ -50,29 +57,37 @@ def fit(
     train = examples_of(inputs, targets, OWN_TASKS[task][0] if task else None)
     task = task or _task_of(train)
     folder = Path(out).expanduser() if out else None
-    chosen = recipe_for(
-        task, recipe, vectors == "random", settings_to_resume(folder, resume), settings
-    )
+    resumed = settings_to_resume(folder, resume)
+    name = recipe or resumed.get("name", "best")
+    chosen = recipe_for(task, name, vectors == "random", resumed, settings)
     device = get_backend(backend)
     parser = str(parser) if parser else None
     vectors = (
         vectors if vectors in (None, "random") else Path(vectors or "").expanduser().absolute()
     )
     held = _split("dev", dev, train.arity), _split("test", test, train.arity)
-    job = own_task(task, train, *held, chosen.seed, parser, vectors)
-
-    if folder:
-        finished = run(job, chosen, device, folder, resume)
-        trainer, scores = finished.trainer, finished.test
-    else:
-        trainer, scores = Trainer(job, chosen, device), None
-        trainer.fit()
-        if job.splits.test:
-            p = outputs(trainer, trainer.task.splits.test)
-            scores = job.target.measure(p, job.splits.test.targets)
-    model = Model(trainer.model, Sources(trainer.model.blueprint, parser, vectors))
-    model.metrics = metrics_of(trainer, scores)
+    with workers(jobs, scheduler):
+        job = own_task(task, train, *held, chosen.seed, parser, vectors)
+        predictor, metrics = _train(job, chosen, device, folder, resume)
+    model = Model(predictor, Sources(predictor.blueprint, parser, vectors))
+    model.metrics = metrics
     return model
+
+
+def _train(
+    task: Task, recipe: Recipe, backend: Backend, folder: Path | None, resume: bool
+) -> tuple[Predictor, dict[str, Any]]:
+    if folder or recipe.ensemble > 1:
+        with TemporaryDirectory() as scratch:
+            run = several.train(task, recipe, backend, folder or Path(scratch), resume)
+        return run.model, run.metrics
+    trainer = Trainer(task, recipe, backend)
+    trainer.fit()
+    metrics = metrics_of(trainer)
+    if test := trainer.task.splits.test:
+        p = outputs(trainer.task, trainer.model, test)
+        metrics["test"] = defined(task.target.measure(p, test.targets))
+    return trainer.model, metrics
 
 
 def _task_of(train: Examples) -> str:

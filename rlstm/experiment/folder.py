@@ -7,12 +7,12 @@ from typing import Any
 
 from rlstm.data.files import write_json
 from rlstm.errors import InputError
-from rlstm.experiment.checkpoint import Checkpoint
 from rlstm.model.saved import CONFIG, WEIGHTS, config_of, read_config
-from rlstm.training.loop import Trainer
+from rlstm.training.blueprint import Blueprint
 from rlstm.training.recipes import SETTINGS
 
 CHECKPOINT, METRICS, CURVES = "checkpoint.safetensors", "metrics.json", "curves.png"
+MEMBER = "member-{}"
 PREDICTIONS = {"test": "predictions.tsv", "dev": "dev-predictions.tsv"}
 
 
@@ -21,13 +21,17 @@ def settings_to_resume(out: Path | None, resume: bool) -> dict[str, Any]:
     if resume and not out:
         raise InputError("--resume needs --out, the folder of the run")
     if out and resume and _is_begun(out):
-        if not (out / CHECKPOINT).is_file() and (out / WEIGHTS).exists():
+        if not _can_go_on(out) and (out / WEIGHTS).exists():
             raise InputError(f"--resume: {out} holds a model, but no {CHECKPOINT} to go on from")
         recipe = read_config(out / CONFIG)["recipe"]
-        return {name: value for name, value in recipe.items() if name in SETTINGS}
+        return {name: value for name, value in recipe.items() if name in ("name", *SETTINGS)}
     if out and not (resume and (out / CONFIG).exists()):
         _check_unused(out)
     return {}
+
+
+def _can_go_on(out: Path) -> bool:
+    return (out / CHECKPOINT).is_file() or (out / MEMBER.format(1)).is_dir()
 
 
 def _is_begun(out: Path) -> bool:
@@ -39,7 +43,7 @@ def _check_unused(out: Path) -> None:
     if out.is_dir() and not any(out.iterdir()):
         return
     if out.exists():
-        go_on = ", or go on with --resume" if (out / CHECKPOINT).is_file() else ""
+        go_on = ", or go on with --resume" if _can_go_on(out) else ""
         raise InputError(
             f"--out {out} already exists, and a run never overwrites: name a new folder{go_on}"
         )
@@ -51,25 +55,24 @@ def _check_unused(out: Path) -> None:
 class RunFolder:
     """A folder that belongs to this run alone: ``out``, or a new one under ``runs``.
 
-    With ``resume``, the trainer is brought to the last whole epoch of the run that is there.
+    With ``resume``, it may hold an earlier part of the same run.
     """
 
-    def __init__(self, trainer: Trainer, out: Path | None = None, resume: bool = False) -> None:
-        self._was_there = out is not None and out.exists()
+    def __init__(self, blueprint: Blueprint, out: Path | None = None, resume: bool = False) -> None:
+        self._was_there, self._config = out is not None and out.exists(), config_of(blueprint)
         begun = bool(settings_to_resume(out, resume))
-        self.path = out or _new_folder(f"{trainer.task.name}-{trainer.recipe.model}")
-        self.checkpoint = Checkpoint(trainer, self.path / CHECKPOINT)
-        config = config_of(trainer.model.blueprint)
+        self.path = out or _new_folder(f"{blueprint.task}-{blueprint.recipe.model}")
         if begun:
-            _check_same(read_config(self.path / CONFIG), config)
-            if self.checkpoint.path.is_file():
-                self.checkpoint.read()
+            _check_same(read_config(self.path / CONFIG), self._config)
             for partial in self.path.glob("*.*.????????.part"):  # left by a kill
                 partial.unlink()
         else:
             self.path.mkdir(parents=True, exist_ok=True)
             (self.path / CONFIG).touch(exist_ok=resume)  # Of two runs at once, one stops here.
-        write_json(self.path / CONFIG, config)
+
+    def describe(self) -> None:
+        """Write the configuration, once nothing stands in the run's way."""
+        write_json(self.path / CONFIG, self._config)
 
     def give_up(self) -> None:
         """Undo the start of a run that saved nothing, so that it can be tried again here."""

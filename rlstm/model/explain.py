@@ -22,7 +22,7 @@ from rlstm.structure.graph import DAG, Edge
 from rlstm.training.embedding import Lookup
 from rlstm.training.headwords import Headwords
 from rlstm.training.models import MODELS
-from rlstm.training.predictor import Batch, Predictor
+from rlstm.training.predictor import Predictor, Prepared
 from rlstm.training.targets import Labels
 
 
@@ -31,11 +31,21 @@ class _Every:
         return True
 
 
+class _Numbered(str):
+    """A word that knows its place in the sentence, so that a phrase can be traced."""
+
+    place: int
+
+
+_LEFT_OUT = "\0"  # before a word, it makes the vector zero
+
+
 class _Sentence:
-    """One graph, whose words are renamed to their numbers so that every result can be traced.
+    """One graph, and what the model makes of its parts.
 
     Attributes:
-        vectors: the sentence's, and then for each word the sentence's without that word's input.
+        variants: the graph, and then for each word the graph without that word's input.
+        vectors: theirs.
         phrases: the vector of each phrase, by its (start, stop).
         gates: the share of each edge's hidden state that its relation gate lets through.
     """
@@ -43,33 +53,49 @@ class _Sentence:
     def __init__(self, predictor: Predictor, graph: DAG, lookup: Lookup) -> None:
         if len(graph.edges) > MAX_EDGES:
             raise InputError(f"explain takes up to {MAX_EDGES} words or edges a sentence")
-        self._predictor, self.graph, xp = predictor, graph, predictor.backend.xp
-        x = predictor.embedding.read(*predictor.embedding.find(graph.words, lookup))
-        self._x = xp.concatenate([xp.zeros_like(x[:1]), x])  # Word 0 is a word left out.
-        self.vectors = predictor.encode(self._batch(range(len(graph) + 1))[1])
-        forest, batch = self._batch([0], _Every())
-        spans = [(int(words[0]) - 1, int(words[-1])) for words in forest.phrases[0]]
-        self.phrases = dict(zip(spans, predictor.encode(batch), strict=True))
-        self.gates = self._gates() if MODELS[predictor.blueprint.recipe.model].is_gated else {}
+        self._predictor, self.graph, self._lookup = predictor, graph, lookup
+        words = tuple(map(_Numbered, graph.words))
+        self.variants = [copy.copy(graph) for _ in range(len(graph) + 1)]
+        self.variants[0].words = words
+        for j, word in enumerate(words):
+            word.place, self.variants[j + 1].words = (
+                j,
+                (*words[:j], _LEFT_OUT + word, *words[j + 1 :]),
+            )
+        self.vectors = predictor.encode(self.prepared(self.variants).batch())
+        whole = self.prepared(self.variants[:1], wanted=_Every())
+        phrases: Any = whole.forest.phrases[0]
+        spans = [(own[0].place, own[-1].place + 1) for own in phrases]
+        self.phrases = dict(zip(spans, predictor.encode(whole.batch()), strict=True))
+        self.gates = {}
+        if MODELS[predictor.blueprint.recipe.model].is_gated:
+            each = list(map(self._gates, predictor.members))
+            self.gates = {edge: float(np.mean([own[edge] for own in each])) for edge in each[0]}
 
-    def _batch(self, left_out: Sequence[int], wanted: Any = ()) -> tuple[Forest, Batch]:
-        predictor, graphs = self._predictor, [copy.copy(self.graph) for _ in left_out]
-        for graph, gap in zip(graphs, left_out, strict=True):
-            graph.words = tuple(str(0 if t == gap else t) for t in range(1, len(graph) + 1))
-        forest = Forest(graphs, predictor.edges, True, predictor.shape, wanted)
-        schedule, inputs = forest.batch(np.arange(len(graphs)), predictor.backend)
-        words = np.array(forest.words, int)[inputs]
-        return forest, Batch(schedule, self._x.take(predictor.backend.xp.asarray(words), 0), words)
+    def prepared(self, graphs: Sequence[DAG], arity: int = 1, wanted: Any = ()) -> Prepared:
+        return Prepared(self._predictor, graphs, arity, self._vectors_of, wanted, self._rarity)
 
-    def _gates(self) -> dict[Edge, float]:
+    def _rarity(self, word: str) -> float:
+        return self._predictor.blueprint.rarity(word.removeprefix(_LEFT_OUT))
+
+    def _vectors_of(self, words: Sequence[str]) -> Array:
+        table = np.zeros((len(words), self._predictor.blueprint.vectors["width"]), np.float32)
+        if real := [j for j, word in enumerate(words) if not word.startswith(_LEFT_OUT)]:
+            table[real] = self._lookup([str(words[j]) for j in real])
+        return table
+
+    def _gates(self, predictor: Predictor) -> dict[Edge, float]:
         """|h| with the gate, over |h| with r = 1."""
-        (schedule, x, words), encoder = self._batch([0])[1], self._predictor.encoder
-        backend, layout = schedule.backend, schedule.layout
+        backend, encoder, embedding = predictor.backend, predictor.encoder, predictor.embedding
+        forest = Forest([self.graph], predictor.edges, shape=predictor.shape)
+        schedule, _ = forest.batch(np.arange(1), backend)
+        x = embedding.read(*embedding.find(forest.words, self._lookup))
         (h, state), _ = encoder.states(schedule, x)
         children = [s.take(schedule.child, axis=0) for s in state]
         (h_open, _), _ = encoder.cell.edge(children, backend.xp.ones(h.shape, h.dtype))
         passed, whole = (np.linalg.norm(backend.to_host(y), axis=1) for y in (h, h_open))
-        keys = zip(words[layout.input[layout.child]], layout.relation, strict=True)
+        layout = schedule.layout
+        keys = zip(1 + layout.input[layout.child], layout.relation, strict=True)
         shares = dict(zip(keys, (passed / np.maximum(whole, 1e-30)).tolist(), strict=True))
         found = {e: (e.child, encoder.relations.index(e.relation)) for e in self.graph.edges}
         return {edge: shares[key] for edge, key in found.items() if key in shares}
@@ -118,15 +144,16 @@ class Explanation:
         labels = self._target.names if isinstance(self._target, Labels) else ()
         return draw_outline(list(panels), self._title, notes, labels)
 
-    def _log_p(self, *vectors: Array, classes: int) -> Array:
-        logits, _ = self._predictor.head.forward(*vectors)
+    def _log_p(self, logits: Array, classes: int) -> Array:
         return log_softmax(self._predictor.backend.to_host(logits)[:, :classes].astype(np.float64))
 
     def _of_the_answer(self, parts: list[_Sentence]) -> list[Array]:
         contributions = []
         for varied in parts:
-            vectors = (part.vectors if part is varied else part.vectors[:1] for part in parts)
-            log_p = self._log_p(*vectors, classes=self._target.answers)
+            n = len(varied.variants)
+            graphs = [g for p in parts for g in (p.variants if p is varied else [p.graph] * n)]
+            logits = self._predictor.logits(varied.prepared(graphs, len(parts)).batch())
+            log_p = self._log_p(logits, self._target.answers)
             answers = self._target.decode(np.exp(log_p))
             self.prediction = answers[0]
             if isinstance(self._target, Labels):
@@ -175,7 +202,8 @@ class Explanation:
     def _answer(self, h: Array, is_whole: bool) -> tuple[Any, float | None]:
         """Unlike a whole sentence, a phrase may get a class such as neutral."""
         target = self._target
-        p = np.exp(self._log_p(h[None], classes=target.answers if is_whole else target.K))
+        logits = self._predictor.compare(h[None])
+        p = np.exp(self._log_p(logits, target.answers if is_whole else target.K))
         if isinstance(target, Labels):
             return (target.names + target.unsaid)[p.argmax()], float(p.max())
         return target.decode(p)[0], None

@@ -1,15 +1,17 @@
 """``rlstm.load``, and the methods of a trained model."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rlstm import parallel
 from rlstm.backend import Array, backend_of, get_backend
 from rlstm.data.examples import Examples, Row
-from rlstm.data.sentences import chunks, examples_of, is_sentence, rows_of
+from rlstm.data.sentences import chunks, examples_of, is_doc, is_sentence, rows_of, text_or_graph
 from rlstm.errors import InputError
 from rlstm.model import saved
 from rlstm.model.explain import Explanation
@@ -17,7 +19,7 @@ from rlstm.model.search import Hit, Index
 from rlstm.model.sources import Sources
 from rlstm.progress import bar
 from rlstm.training.headwords import Headwords
-from rlstm.training.predictor import Batch, Predictor, Prepared
+from rlstm.training.predictor import Predictor, Prepared
 from rlstm.training.targets import Labels
 
 _CHUNK = 256  # sentences; long ones count several times
@@ -103,7 +105,7 @@ class Model:
         else:
             rows = list(rows_of(corpus, 1, "corpus sentence"))
             if self._index is None or not self._index.holds(rows):
-                self._index = Index(self.predictor, rows, self.encode_rows)
+                self._index = Index(self, rows)
             hits = self._index.search(queries, top_k, label)
         return hits[0] if is_sentence(query) else hits
 
@@ -112,7 +114,7 @@ class Model:
         if not isinstance(target := self.blueprint.target, Headwords):
             raise InputError("search needs a corpus, unless the model is one of `train dict`")
         rows = [Row("", (name,)) for name in target.names]
-        return Index(self.predictor, rows, self.encode_rows, target.vectors)
+        return Index(self, rows, target.vectors)
 
     def explain(self, sentence: Any, other: Any = None) -> Explanation:
         """What each word, relation and phrase of a sentence or a pair did to the answer."""
@@ -143,11 +145,11 @@ class Model:
         return _rebuilt, parts, {"metrics": self.metrics}
 
     def encode_rows(self, rows: Iterable[Row]) -> Array:
-        return self._apply(self.predictor.encode, rows, self.dim)
+        return self._apply("encode", rows, self.dim)
 
     def outputs(self, rows: Iterable[Row]) -> Array:
         """Each row's probabilities of the classes, or a definition's vector."""
-        return self._apply(self.predictor.outputs, rows, self.blueprint.target.answers)
+        return self._apply("outputs", rows, self.blueprint.target.answers)
 
     def evaluate_examples(self, examples: Examples) -> dict[str, float]:
         target = self.blueprint.target
@@ -156,22 +158,30 @@ class Model:
         examples = target.checked(examples)
         return target.measure(self.outputs(examples.rows), examples.targets)
 
-    def _apply(self, compute: Callable[[Batch], Array], rows: Iterable[Row], width: int) -> Array:
+    def _apply(self, method: str, rows: Iterable[Row], width: int) -> Array:
         """Read, parse and compute a chunk at a time, so that only the output grows."""
-        backend = self.predictor.backend
+        rows = map(_without_docs, bar(rows, brief=True, unit=" rows", delay=1))
+        results = parallel.map(partial(_compute, method), self, chunks(rows, _size, _CHUNK), 4)
+        return np.fromiter(chain.from_iterable(results), np.dtype((np.float32, (width,))))
 
-        def results() -> Iterator[Array]:
-            for chunk in chunks(bar(rows, brief=True, unit=" rows", delay=1), _size, _CHUNK):
-                graphs, arity = self.sources.graphs(chunk), len(chunk[0].sentences)
-                prepared = Prepared(self.predictor, graphs, arity, self.sources.table)
-                with backend.tuned(1, self.dim), np.errstate(all="ignore"):
-                    result = backend.to_host(compute(prepared.batch(np.arange(len(chunk)))))
-                if not (finite := np.isfinite(result).all(axis=1)).all():
-                    place = chunk[finite.argmin()].place
-                    raise InputError(f"{place}: the numbers overflow; the graph has too many paths")
-                yield from result
 
-        return np.fromiter(results(), np.dtype((np.float32, (width,))))
+def _compute(method: str, model: Model, chunk: list[Row]) -> Array:
+    predictor, backend = model.predictor, model.predictor.backend
+    graphs, arity = model.sources.graphs(chunk), len(chunk[0].sentences)
+    batch = Prepared(predictor, graphs, arity, model.sources.table).batch()
+    with backend.tuned(1, model.dim), np.errstate(all="ignore"):
+        result = backend.to_host(getattr(predictor, method)(batch))
+    if not (finite := np.isfinite(result).all(axis=1)).all():
+        place = chunk[finite.argmin()].place
+        raise InputError(f"{place}: the numbers overflow; the graph has too many paths")
+    return result
+
+
+def _without_docs(row: Row) -> Row:
+    """A spaCy ``Doc`` would take its whole vocabulary along to another process."""
+    if not any(map(is_doc, row.sentences)):
+        return row
+    return Row(row.place, tuple(text_or_graph(s, row.place) for s in row.sentences))
 
 
 def _size(row: Row) -> int:

@@ -13,13 +13,14 @@ from rlstm.data.cache import digest
 from rlstm.data.files import read_arrays, write_arrays, write_json
 from rlstm.errors import InputError
 from rlstm.training.blueprint import ARITY, Blueprint
+from rlstm.training.ensemble import Ensemble
 from rlstm.training.headwords import Headwords
 from rlstm.training.predictor import Predictor
 from rlstm.training.recipes import Recipe
 from rlstm.training.targets import Labels, Scores, Target
 from rlstm.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 CONFIG, WEIGHTS = "config.json", "weights.safetensors"
 _NEXT_CONFIG, _HEADWORDS = "config.next.json", "headword_vectors"
 
@@ -28,7 +29,7 @@ def config_of(blueprint: Blueprint) -> dict[str, Any]:
     """The contents of ``config.json``. Its ``id`` ties it to the weights."""
     target = blueprint.target
     parts = {
-        **vars(blueprint),
+        **{f.name: getattr(blueprint, f.name) for f in fields(blueprint)},
         "recipe": asdict(blueprint.recipe),
         "target": {f.name: getattr(target, f.name) for f in fields(target) if f.repr},
     }
@@ -88,8 +89,12 @@ def read_config(path: Path) -> dict[str, Any]:
             f"{path} has format {number!r}, from rlstm {version}. This version reads formats up to "
             f"{FORMAT}: upgrade rlstm"
         )
-    if number == 1:  # Its missing settings are the defaults of ``Recipe``.
+    if number == 1:
         config |= {"head": "symmetric", "columns": [], "relation_counts": []}
+    if number <= 2:
+        config |= {"word_counts": [], "second_classes": 0}
+        if isinstance(config.get("recipe"), dict):
+            config["recipe"] = asdict(Recipe()) | config["recipe"]
     return config
 
 
@@ -105,20 +110,26 @@ def restore(config: Mapping[str, Any], arrays: Mapping[str, Array], backend: Bac
         relations=tuple(config["relations"]),
         relation_counts=tuple(config["relation_counts"]),
         words=tuple(config["words"]),
+        word_counts=tuple(config["word_counts"]),
+        second_classes=config["second_classes"],
     )
     for source in blueprint.parser, blueprint.vectors:
         if source["kind"] in ("spacy", "file") and not {"name", "sha256"} <= source.keys():
             raise ValueError(f"{source} lacks its name or sha256")
     if blueprint.head not in ARITY:
         raise ValueError(f"unknown head {blueprint.head!r}")
-    if arrays["word_vectors"].shape != (len(blueprint.words), blueprint.vectors["width"]):
+    if blueprint.word_counts and len(blueprint.word_counts) != len(blueprint.words):
+        raise ValueError("word_counts does not fit the words")
+    members, n = blueprint.recipe.ensemble, blueprint.vectors["width"]
+    copies = members if blueprint.recipe.word_lr else 1
+    if arrays["word_vectors"].shape != (len(blueprint.words), copies * n):
         raise ValueError("word_vectors does not fit the words")
-    predictor = Predictor(
-        blueprint,
-        arrays["word_vectors"].astype(np.float32, copy=False),
-        backend,
-        np.random.default_rng(0),
-    )
+    tables = np.hsplit(arrays["word_vectors"].astype(np.float32, copy=False), copies)
+    networks = [
+        Predictor(blueprint, table, backend, np.random.default_rng(0))
+        for table in tables * (members // copies)
+    ]
+    predictor = Ensemble(blueprint, networks) if members > 1 else networks[0]
     if extra := arrays.keys() - arrays_of(predictor).keys():
         raise ValueError(f"{min(extra)} has no place in it")
     for name, array in predictor.arrays().items():

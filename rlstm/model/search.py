@@ -1,8 +1,8 @@
 """Ranks an encoded corpus against queries."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,17 @@ from rlstm.training.predictor import Predictor
 from rlstm.training.targets import Labels
 
 _BLOCK = 2_048  # sentences
+_SHORTLIST = 100  # at least
+
+
+class Reader(Protocol):
+    """What an index needs of a model."""
+
+    predictor: Predictor
+
+    def encode_rows(self, rows: Iterable[Row]) -> Array: ...
+
+    def outputs(self, rows: Iterable[Row]) -> Array: ...
 
 
 class _Found(NamedTuple):
@@ -30,16 +41,10 @@ class Hit(_Found):
 class Index:
     """A corpus, which is encoded at the first search unless its ``vectors`` are given."""
 
-    def __init__(
-        self,
-        predictor: Predictor,
-        rows: Sequence[Row],
-        encode: Callable[[Sequence[Row]], Array],
-        vectors: Array | None = None,
-    ) -> None:
+    def __init__(self, model: Reader, rows: Sequence[Row], vectors: Array | None = None) -> None:
         if not rows:
             raise InputError("the corpus is empty")
-        self._predictor, self._rows, self._encode = predictor, rows, encode
+        self._model, self._predictor, self._rows = model, model.predictor, rows
         self._vectors = vectors
 
     def holds(self, rows: Sequence[Row]) -> bool:
@@ -52,18 +57,20 @@ class Index:
         """Each query's best sentences. Of equals, the earlier comes first."""
         if not isinstance(top_k, Integral) or top_k < 1:
             raise InputError(f"top_k must be 1 or more, not {top_k!r}")
-        found = []
-        for scores in self.scores(queries, label):
-            cut = np.partition(scores, -top_k)[-top_k] if top_k < len(scores) else -np.inf
-            best = np.flatnonzero(scores >= cut)
-            best = best[np.argsort(-scores[best], kind="stable")][:top_k]
-            found.append([self._hit(row, float(scores[row])) for row in best.tolist()])
+        k, found = self._class_of(label), []
+        for query, scores in zip(queries, self.scores(queries, label), strict=True):
+            rows = np.arange(len(scores))
+            if self._predictor.members[0].aligner:  # The vectors only draw up a shortlist.
+                rows = np.sort(_best(scores, max(_SHORTLIST, 4 * top_k)))
+                pairs = (query.sentences + self._rows[row].sentences for row in rows)
+                scores = self._of(self._model.outputs(Row(query.place, pair) for pair in pairs), k)
+            found.append([self._hit(int(rows[j]), float(scores[j])) for j in _best(scores, top_k)])
         return found
 
     def scores(self, queries: Sequence[Row], label: Any = None) -> Iterator[Array]:
-        """For each query, every sentence's score."""
+        """For each query, every sentence's score by the two vectors."""
         k = self._class_of(label)
-        return (self._scores(h[None], k) for h in self._encode(queries))
+        return (self._scores(h[None], k) for h in self._model.encode_rows(queries))
 
     def label(self, label: Any = None) -> Any:
         """For a classifier of pairs, the label by whose probability ``search`` ranks."""
@@ -73,7 +80,7 @@ class Index:
     @property
     def vectors(self) -> Array:
         if self._vectors is None:
-            self._vectors = self._encode(self._rows)
+            self._vectors = self._model.encode_rows(self._rows)
         return self._vectors
 
     def _class_of(self, label: Any) -> int | None:
@@ -94,18 +101,28 @@ class Index:
         if blueprint.arity == 1:
             return cosine(h, vectors)
         blocks = (vectors[start : start + _BLOCK] for start in range(0, len(vectors), _BLOCK))
-        p = np.concatenate([self._compare(h, block) for block in blocks])
-        return np.array(blueprint.target.decode(p)) if k is None else p[:, k]
+        return self._of(np.concatenate([self._compare(h, block) for block in blocks]), k)
+
+    def _of(self, p: Array, k: int | None) -> Array:
+        return np.array(self._predictor.blueprint.target.decode(p)) if k is None else p[:, k]
 
     def _compare(self, h_l: Array, h_r: Array) -> Array:
         backend = self._predictor.backend
-        logits, _ = self._predictor.head.forward(backend.xp.asarray(h_l), backend.xp.asarray(h_r))
-        return backend.to_host(softmax(logits))
+        return backend.to_host(
+            softmax(self._predictor.compare(*map(backend.xp.asarray, (h_l, h_r))))
+        )
 
     def _hit(self, row: int, score: float) -> Hit:
         hit = Hit(self._rows[row].sentences[0], score)
         hit.row = row
         return hit
+
+
+def _best(scores: Array, n: int) -> Array:
+    """The places of the n highest, in that order."""
+    cut = np.partition(scores, -n)[-n] if n < len(scores) else -np.inf
+    best = np.flatnonzero(scores >= cut)
+    return best[np.argsort(-scores[best], kind="stable")][:n]
 
 
 def cosine(a: Array, b: Array) -> Array:

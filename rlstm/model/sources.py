@@ -1,6 +1,7 @@
 """A model's parser and full table of vectors: found when needed, and refused if they differ."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,7 @@ from rlstm.training.blueprint import Blueprint
 class Sources:
     """``parser`` and ``vectors`` say where they are now. ``folder`` is the model's."""
 
-    converted = False
-    """Whether the graphs that it is given are in the model's scheme already."""
+    _converted = False  # whether the graphs that it is given are in the model's scheme already
 
     def __init__(
         self,
@@ -49,6 +49,13 @@ class Sources:
         elif vectors:
             _same("vectors", blueprint.vectors, {"name": "random"})
 
+    @classmethod
+    def of_task(cls, blueprint: Blueprint, vectors: WordVectors) -> "Sources":
+        """For the splits of the task that trained the model, which come with all that they need."""
+        sources = cls(blueprint)
+        sources._converted, sources.find_vectors = True, lambda words: vectors.known
+        return sources
+
     def offer(self, parser: Parser) -> None:
         """Use this pipeline wherever the model needs one with its fingerprint."""
         self._pipelines[parser.identity["sha256"]] = parser
@@ -59,7 +66,7 @@ class Sources:
         given = [s for column in zip(*(row.sentences for row in rows), strict=True) for s in column]
         universal = self._blueprint.recipe.scheme == "universal"
         sentences = list(map(text_or_graph, given, places))
-        if universal and not self.converted:
+        if universal and not self._converted:
             sentences = [s if isinstance(s, str) else to_universal(s) for s in sentences]
         self._relations.check([s for s in sentences if isinstance(s, DAG)], places[0])
         texts = {s: place for s, place in zip(sentences, places, strict=True) if isinstance(s, str)}
@@ -72,7 +79,8 @@ class Sources:
 
     def table(self, words: Sequence[str]) -> Array:
         """The vectors of words that training did not see."""
-        return self._part(words).table(words)
+        folded = self._blueprint.recipe.case == "folded"
+        return replace(self._part(words), folded=folded).table(words)
 
     def pretrained(self, words: Sequence[str]) -> WordVectors:
         """For a dictionary's headwords, whose vectors are never random."""

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from rlstm.backend import Array, xp_of
+from rlstm.network.losses import nll_loss
 
 MARGIN = 0.1
 """That of Hill et al. (2016)."""
+SHARPNESS = 20
 
 
 def unit(y: Array) -> tuple[Array, Callable[[Array], Array]]:
@@ -30,4 +32,11 @@ def ranking_loss(y: Array, targets: Array) -> tuple[Array, Array]:
     return (counts * shortfall).sum() / m, back(counts * towards_rival / m)
 
 
-VECTOR_LOSSES = {"cosine": cosine_loss, "ranking": ranking_loss}
+def contrastive_loss(y: Array, targets: Array) -> tuple[Array, Array]:
+    """The NLL of picking each row's own target among those of the batch, by scaled cosines."""
+    (u, back), (v, _) = unit(y), unit(targets)
+    loss, dlogits = nll_loss(SHARPNESS * u @ v.T, xp_of(y).arange(len(y)))
+    return loss, back(SHARPNESS * dlogits @ v)
+
+
+VECTOR_LOSSES = {"cosine": cosine_loss, "ranking": ranking_loss, "contrastive": contrastive_loss}

@@ -59,7 +59,7 @@ class TreeLSTM(Layer):
     def states(self, schedule: Schedule, x: Array) -> tuple[Any, Callable[..., Array | None]]:
         """Every edge's h and every node's state, as from ``propagate``. Backprop returns dx."""
         xp = schedule.backend.xp
-        x, expected = xp.asarray(x), (int(schedule.layout.input.max()) + 1, self.n)
+        x, expected = xp.asarray(x), (schedule.plan.n_inputs, self.n)
         if x.shape != expected:
             raise InputError(f"x has the shape {x.shape}, but this batch needs {expected}")
         if self.gate:

@@ -25,6 +25,8 @@ class Cell(Layer, ABC):
 
     W: Linear
     """The input's product, with a list of G symbols. The engine applies it to the whole batch."""
+    replayable = False
+    """Whether its work depends on nothing but shapes, so that a GPU may record and repeat it."""
 
     @abstractmethod
     def leaf(self, Wx: Array) -> tuple[Arrays, LeafBackprop]:

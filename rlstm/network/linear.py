@@ -22,7 +22,7 @@ class Linear(Layer):
         self.b = Parameter.uniform(rng, n_in, (n_out,), b) if b else None
 
     def __call__(self, x: Array) -> Array:
-        y = x @ self.W.value.swapaxes(-1, -2)
+        y = backend_of(x).product(x, self.W.value.swapaxes(-1, -2))
         if self.b is not None:
             y += self.b.value[..., None, :]
         return y
@@ -44,10 +44,9 @@ class Linear(Layer):
 
     def input_gradient(self, dy: Array) -> Array:
         W = self.W.value
-        if W.ndim == 2:
-            return dy @ W
-        # The sum over the gates, as one product.
-        return dy.swapaxes(0, 1).reshape(dy.shape[1], -1) @ W.reshape(-1, W.shape[2])
+        if W.ndim == 3:  # The sum over the gates is one product.
+            dy, W = dy.swapaxes(0, 1).reshape(dy.shape[1], -1), W.reshape(-1, W.shape[2])
+        return backend_of(W).product(dy, W)
 
     def backward(self, x: Array, dy: Array) -> Array:
         """Add to dW and db, and return dx."""
@@ -66,7 +65,7 @@ class Recurrent(Linear):
         self._transposed = xp_of(self.W.value).ascontiguousarray(self.W.value.swapaxes(-1, -2))
 
     def __call__(self, x: Array) -> Array:
-        return x @ self._transposed
+        return backend_of(x).product(x, self._transposed)
 
     def start_backward(self) -> None:
         self._pending: list[tuple[Array, Array]] = []
@@ -78,6 +77,6 @@ class Recurrent(Linear):
         """Start on dU for all levels, as one large product."""
         if not self._pending:
             return lambda: None
-        xp, (xs, dys) = xp_of(self.W.value), zip(*self._pending, strict=True)
+        x, dy = map(backend_of(self.W.value).concatenate, zip(*self._pending, strict=True))
         self._pending.clear()
-        return self.start_gradients(xp.concatenate(xs), xp.concatenate(dys, axis=-2))
+        return self.start_gradients(x, dy)

@@ -38,7 +38,7 @@ class BackwardLink(Layer):
 
 def _top_down(up: Schedule) -> tuple[Schedule, Array]:
     """A node for each path from a root, since shared subtrees differ from above; and the leaves."""
-    n_leaves = up.levels[0].nodes.stop
+    n_leaves = up.plan.counts[0, 0]
     children = up.layout.child[: up.roots.start].reshape(-1, 2)  # of each node after the leaves
     depths, above, start = [up.layout.child[up.roots]], [], 0
     while len(inner := np.flatnonzero(depths[-1] >= n_leaves)):

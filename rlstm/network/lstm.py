@@ -12,19 +12,24 @@ import numpy as np
 from rlstm.backend import Array, xp_of
 from rlstm.network.activations import sigmoid, tanh
 from rlstm.network.engine import Arrays, Cell, EdgeBackprop, LeafBackprop, NodeBackprop
+from rlstm.network.fusion import fused
 from rlstm.network.linear import Linear, Recurrent
 from rlstm.structure.schedule import Groups
 
 
 class RelationGatedLSTM(Cell):
+    replayable = True
+
     def __init__(self, n: int, d: int, rng: np.random.Generator) -> None:
         self.W = Linear(n, d, rng, ["W_i", "W_o", "W_u", "W_f"], ["b_i", "b_o", "b_u", "b_f"])
         self.U = Recurrent(d, rng, ["U_i", "U_o", "U_u"])
         self.U_f = Recurrent(d, rng, "U_f")
 
+    @fused
     def leaf(self, Wx: Array) -> tuple[Arrays, LeafBackprop]:
         """Eq. 6 without its sums over children. ``node`` adds those."""
-        i, o = sigmoid(Wx[:2])
+        i = sigmoid(Wx[0])
+        o = sigmoid(Wx[1])
         u = tanh(Wx[2])
         c = i * u
 
@@ -56,6 +61,7 @@ class RelationGatedLSTM(Cell):
 
         return (c, o), backprop
 
+    @fused
     def edge(self, state: Arrays, r: Array) -> tuple[Arrays, EdgeBackprop]:
         """Eq. 3: h = o * tanh(c * r). The cell state passes to the parent unchanged."""
         c, o = state

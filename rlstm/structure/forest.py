@@ -12,12 +12,12 @@ from rlstm.structure.graph import DAG
 from rlstm.structure.nodes import Nodes
 from rlstm.structure.relations import Relations
 from rlstm.structure.schedule import Layout, Schedule
-from rlstm.structure.shapes import Shape, Words, dependency
+from rlstm.structure.shapes import Shape, Words, dependency, every_word
 
 _flat = chain.from_iterable
 
 
-class _Ragged:
+class Ragged:
     """Lists of unequal length, laid end to end: where each one lies."""
 
     def __init__(self, lengths: Sequence[int] | Array) -> None:
@@ -59,7 +59,7 @@ class Forest:
             nodes.added = []
             laid_out[key] = shape(graph, nodes, wanted), nodes.added
         phrases, members = zip(*map(laid_out.get, keys), strict=True)
-        self.words, self._has_parts = nodes.words, bool(wanted)
+        self.words, self._has_parts = nodes.words, bool(wanted) or shape is every_word
         self.phrases = [[words for words, _ in own] for own in phrases]
 
         # Renumber the nodes by height: then any sorted selection of them is in level order.
@@ -68,13 +68,13 @@ class Forest:
         unsorted = list(nodes.numbers)
         inputs, children = zip(*(unsorted[node] for node in order.tolist()), strict=True)
         self._level, self._input = np.array(nodes.heights)[order], np.array(inputs)
-        self._graphs = _Ragged(list(map(len, members)))
+        self._graphs = Ragged(list(map(len, members)))
         self._member = number[np.fromiter(_flat(members), np.intp)]
-        self._vectors = _Ragged(list(map(len, phrases)))
+        self._vectors = Ragged(list(map(len, phrases)))
         # The edges into each node, and then each graph's edges into ROOT.
         lists = [*children, *([link for _, links in own for link in links] for own in phrases)]
         edges = np.fromiter(_flat(_flat(lists)), np.intp).reshape(-1, 2)
-        self._edges = _Ragged(list(map(len, lists)))
+        self._edges = Ragged(list(map(len, lists)))
         self._child, self._relation = number[edges[:, 0]], edges[:, 1].copy()
 
     def __len__(self) -> int:

@@ -63,59 +63,83 @@ class Layout(NamedTuple):
         return Layout(self.level, self.input, *edges, (kept.cumsum() - 1)[same[~inner]])
 
 
+class Plan(NamedTuple):
+    """A layout as the engine needs it: how many rows each level owns, and the rows to look up."""
+
+    n_inputs: int
+    counts: Array  # (3, levels): each level's nodes, its arriving edges and its leaving ones
+    input: Array  # as in the layout
+    child: Array
+    relation: Array
+    outputs: Array
+    parent_place: Array  # for each arriving edge, its parent's place within the level
+    leaving: Array  # the edges, sorted by child
+    child_place: Array  # for each of those, its child's place within the level
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Plan":
+        level, inputs, child, parent, relation, outputs = layout
+        first = level.searchsorted(np.arange(level[-1] + 2))  # each level's first node, then N
+        place = np.arange(len(level)) - first[level]
+        leaving = child.argsort(kind="stable")
+        cuts = np.array([first, parent.searchsorted(first), child[leaving].searchsorted(first)])
+        inner = cuts[1, -1]
+        return cls(
+            int(inputs.max()) + 1,
+            cuts[:, 1:] - cuts[:, :-1],
+            inputs,
+            child,
+            relation,
+            np.arange(inner, len(child)) if outputs is None else outputs,
+            place[parent[:inner]],
+            leaving,
+            place[child[leaving]],
+        )
+
+
 class Schedule:
     """A layout cut into levels, with its index arrays on the backend.
 
     Attributes:
-        layout: the nodes and edges, on the host.
-        levels: from the leaves up.
+        layout, plan: the nodes and edges, on the host.
         roots: the slice of edges into ROOT, in the order of the sentences.
-        input, child, relation: the layout's arrays, on the backend.
     """
 
     def __init__(self, layout: Layout, backend: Backend) -> None:
-        self.layout, self.backend = layout, backend
-        level, child, parent = layout.level, layout.child, layout.parent
-        self.n_nodes, self.n_edges = len(level), len(child)
+        self.layout, self.backend, self.plan = layout, backend, Plan.of(layout)
 
-        first = level.searchsorted(np.arange(level[-1] + 2))  # each level's first node, then N
-        place = np.arange(self.n_nodes) - first[level]  # each node's place within its level
-        by_child = child.argsort(kind="stable")
-        nodes = first.tolist()
-        arriving = parent.searchsorted(first).tolist()
-        leaving = child[by_child].searchsorted(first).tolist()
-        self.roots = slice(arriving[-1], self.n_edges)
+    @cached_property
+    def rows(self) -> Plan:
+        """The plan with its indices on the backend, where they go in one transfer."""
+        return Plan(*self.plan[:2], *self.backend.upload(*self.plan[2:]))
 
-        self.input, self.child, self.relation, by_child, parent_place, child_place = backend.upload(
-            layout.input,
-            child,
-            layout.relation,
-            by_child,
-            place[parent[: self.roots.start]],
-            place[child[by_child]],
-        )
-        self._outputs = None
-        if layout.outputs is not None:
-            self._outputs = Groups(backend.upload(layout.outputs)[0], self.n_edges, backend)
-        self.levels = []
-        for k in range(len(nodes) - 1):
-            own, into, out = (slice(at[k], at[k + 1]) for at in (nodes, arriving, leaving))
-            n = own.stop - own.start
-            parents = Groups(parent_place[into], n, backend)
-            children = Groups(child_place[out], n, backend)
-            self.levels.append(Level(own, self.input[own], into, parents, by_child[out], children))
+    n_nodes = property(lambda self: len(self.plan.input))
+    n_edges = property(lambda self: len(self.plan.child))
+    roots = property(lambda self: slice(len(self.plan.parent_place), self.n_edges))
+    input = property(lambda self: self.rows.input)
+    child = property(lambda self: self.rows.child)
+    relation = property(lambda self: self.rows.relation)
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        """From the leaves up."""
+        rows, levels = self.rows, []
+        own = into = out = slice(0)
+        for n, arriving, leaving in rows.counts.T.tolist():
+            own = slice(own.stop, own.stop + n)
+            into, out = slice(into.stop, into.stop + arriving), slice(out.stop, out.stop + leaving)
+            parents = Groups(rows.parent_place[into], n, self.backend)
+            children = Groups(rows.child_place[out], n, self.backend)
+            levels.append(Level(own, rows.input[own], into, parents, rows.leaving[out], children))
+        return levels
 
     def outputs(self, per_edge: Array) -> Array:
         """The rows that belong to the sentences and their phrases, in order."""
-        return self._outputs.spread(per_edge) if self._outputs else per_edge[self.roots]
+        return per_edge.take(self.rows.outputs, axis=0)
 
     def to_edges(self, dy: Array) -> Array:
         """The backward pass of ``outputs``."""
-        if self._outputs:
-            return self._outputs.sum(dy)
-        per_edge = self.backend.xp.zeros((self.n_edges, dy.shape[1]), dy.dtype)
-        per_edge[self.roots] = dy
-        return per_edge
+        return Groups(self.rows.outputs, self.n_edges, self.backend).sum(dy)
 
     def reversed(self) -> tuple["Schedule", Array]:
         """The schedule of a top-down pass, and for each of its edges the same edge's row here.

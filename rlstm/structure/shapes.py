@@ -39,22 +39,42 @@ def positional(graph: DAG, nodes: Nodes, wanted: Container[Words]) -> list[Phras
     return _headed(graph, incoming, nodes, wanted)
 
 
-def _headed(
-    graph: DAG, incoming: list[list[Edge]], nodes: Nodes, wanted: Container[Words]
-) -> list[Phrase]:
+def every_word(graph: DAG, nodes: Nodes, wanted: Container[Words]) -> list[Phrase]:
+    """The same nodes, with one vector: that of each word, on the edge to its first parent."""
+    node = _word_nodes(graph, graph.incoming, nodes)
+    relation = {child: name for child, _, name in graph.edges[::-1]}
+    return [(graph.words, tuple((node[t], nodes.relation(relation[t])) for t in sorted(relation)))]
+
+
+def _word_nodes(graph: DAG, incoming: list[list[Edge]], nodes: Nodes) -> list[int]:
     x, add, relation = nodes.inputs(graph), nodes.add, nodes.relation
     node = [0] * (len(graph) + 1)
     for t in graph.order:
         below = sorted([(node[k], relation(r)) for k, _, r in incoming[t]]) if incoming[t] else ()
         node[t] = add(x[t - 1], tuple(below))
-    phrases: list[Phrase] = [
-        (graph.words, ((node[graph.root.child], relation(graph.root.relation)),))
+    return node
+
+
+def _headed(
+    graph: DAG, incoming: list[list[Edge]], nodes: Nodes, wanted: Container[Words]
+) -> list[Phrase]:
+    node = _word_nodes(graph, incoming, nodes)
+    return [
+        (graph.words[start:stop], ((node[edge.child], nodes.relation(edge.relation)),))
+        for edge, start, stop in headed_phrases(graph, wanted, incoming)
     ]
+
+
+def headed_phrases(
+    graph: DAG, wanted: Container[Words], incoming: list[list[Edge]] | None = None
+) -> list[tuple[Edge, int, int]]:
+    """The whole sentence and its wanted parts: each one's edge from its head, start and stop."""
+    phrases = [(graph.root, 0, len(graph))]
     if wanted:
         spanned = subtree_spans(graph)
-        for k, _, r in (edge for edges in incoming[1:] for edge in edges):
-            if (span := spanned[k]) and (words := graph.words[slice(*span)]) in wanted:
-                phrases.append((words, ((node[k], relation(r)),)))
+        for edge in (edge for edges in (incoming or graph.incoming)[1:] for edge in edges):
+            if (span := spanned[edge.child]) and graph.words[slice(*span)] in wanted:
+                phrases.append((edge, *span))
     return phrases
 
 

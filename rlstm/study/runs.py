@@ -1,6 +1,7 @@
 """A folder of runs on one task. Each is trained once, when it is first asked for."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,11 +11,10 @@ from rlstm.data.cache import digest
 from rlstm.data.files import write_file
 from rlstm.errors import InputError
 from rlstm.experiment.folder import CHECKPOINT, CURVES, METRICS
-from rlstm.experiment.run import run
+from rlstm.experiment.several import train_each
 from rlstm.model.saved import CONFIG, read_config
-from rlstm.progress import log
 from rlstm.training.loop import Diverged
-from rlstm.training.recipes import RECIPES, Recipe
+from rlstm.training.recipes import RECIPES, Recipe, recipe_for
 from rlstm.training.task import Task
 
 _DATA, _DIVERGED = "data.sha256", "diverged.txt"
@@ -46,30 +46,42 @@ class Runs:
 
     def over_seeds(self, recipe: Recipe, seeds: range) -> list[Result]:
         """Raises ``Diverged`` if any of them does."""
+        self.train([recipe], seeds)
+        return [self._result(*self._run(recipe, seed)) for seed in seeds]
+
+    def train(self, recipes: Iterable[Recipe], seeds: range) -> None:
+        """Those runs that are still missing."""
+        wanted = dict(self._run(recipe, seed) for recipe in recipes for seed in seeds)
+        missing = {
+            folder: recipe
+            for folder, recipe in wanted.items()
+            if not ((folder / CURVES).is_file() or (folder / _DIVERGED).is_file())
+        }
         try:
-            return [self._result(replace(recipe, seed=seed)) for seed in seeds]
+            for folder, failure in train_each(self.task, missing, self._backend):
+                if failure:
+                    write_file(folder / _DIVERGED, str(failure).encode("utf-8"))
+                for checkpoint in list(folder.rglob(CHECKPOINT)):
+                    checkpoint.unlink()
         except KeyboardInterrupt as interrupt:
             interrupt.__notes__ = ["To go on, repeat the command"]
             raise
 
-    def _result(self, recipe: Recipe) -> Result:
-        size = len(self.task.splits.train)
-        recipe, usual = recipe.sized(size), asdict(RECIPES[self.task.name].sized(size))
-        usual |= {"model": recipe.model, "seed": recipe.seed}
-        changed = [f"{key}={value}" for key, value in asdict(recipe).items() if value != usual[key]]
-        folder = self.folder / ",".join([recipe.model, *changed]) / f"seed-{recipe.seed}"
+    def _run(self, recipe: Recipe, seed: int) -> tuple[Path, Recipe]:
+        """Its folder is named after the settings that differ from the recipe's own."""
+        task, size = self.task.name, len(self.task.splits.train)
+        recipe = replace(recipe, seed=seed).sized(size)
+        usual = recipe_for(task, recipe.name, False, {}, {"model": recipe.model, "seed": seed})
+        known = asdict(usual.sized(size)) | {"name": RECIPES[task].name}
+        changed = [f"{key}={value}" for key, value in asdict(recipe).items() if value != known[key]]
+        name = ",".join([recipe.model, *changed]).replace("name=", "")
+        return self.folder / name / f"seed-{seed}", recipe
+
+    def _result(self, folder: Path, recipe: Recipe) -> Result:
         if (folder / _DIVERGED).is_file():
             raise Diverged((folder / _DIVERGED).read_text(encoding="utf-8"))
-        if not (folder / CURVES).is_file():  # A run writes this last.
-            log.info("Training %s", folder)
-            try:
-                run(self.task, recipe, self._backend, folder, resume=True)
-            except Diverged as error:
-                write_file(folder / _DIVERGED, str(error).encode("utf-8"))
-                raise
-        elif Recipe(**read_config(folder / CONFIG)["recipe"]) != recipe:
+        if Recipe(**read_config(folder / CONFIG)["recipe"]) != recipe:
             raise InputError(f"{folder} was trained with other settings: name a new --out")
-        (folder / CHECKPOINT).unlink(missing_ok=True)
         return Result(folder, json.loads((folder / METRICS).read_text(encoding="utf-8")))
 
 

@@ -38,6 +38,7 @@ def grid(
 def sweep(runs: Runs, recipes: Mapping[str, Recipe], seeds: range) -> str:
     """A report in Markdown."""
     results, diverged = {}, []
+    runs.train(recipes.values(), seeds)
     for label, recipe in recipes.items():
         try:
             results[label] = runs.over_seeds(recipe, seeds)

@@ -82,7 +82,7 @@ def table3(bench: Bench) -> str:
     untyped, typed = (
         np.array(
             [
-                list(Index(model.predictor, corpus, model.encode_rows).scores(queries))
+                list(Index(model, corpus).scores(queries))
                 for model in bench.models("sick", SEEDS, settings)
             ]
         )

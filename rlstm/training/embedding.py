@@ -28,7 +28,11 @@ class Embedding:
             if row is None and self.tuned:  # A tuned vector is worth more than the right case.
                 row = own.get(word.lower())
             rows.append(unseen.setdefault(word, len(own) + len(unseen)) if row is None else row)
-        return np.array(rows), self.backend.xp.asarray(lookup(list(unseen))) if unseen else None
+        if not unseen:
+            return np.array(rows), None
+        table = lookup(list(unseen))
+        copies = self.values.shape[1] // table.shape[1]  # one for each member that tunes its own
+        return np.array(rows), self.backend.xp.asarray(np.tile(table, copies))
 
     def read(self, rows: Array, unseen: Array | None) -> Array:
         """x, for some of the rows that ``find`` gave."""

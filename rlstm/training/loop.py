@@ -3,20 +3,22 @@
 import math
 import time
 from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
 from rlstm.backend import NUMPY, Array, Backend
 from rlstm.data.examples import Examples
 from rlstm.errors import InputError
+from rlstm.gpu.replay import Replays
+from rlstm.layers.average import MovingAverage
 from rlstm.network.losses import l2_loss
 from rlstm.network.optimisers import OPTIMISERS
 from rlstm.network.parameters import Parameter
 from rlstm.progress import bar, log
 from rlstm.structure.shapes import Words
+from rlstm.training.objective import Objective
 from rlstm.training.predictor import Predictor, Prepared
 from rlstm.training.recipes import Recipe
 from rlstm.training.task import Task
@@ -47,7 +49,7 @@ class Trainer:
     """
 
     def __init__(self, task: Task, recipe: Recipe, backend: Backend = NUMPY) -> None:
-        task, recipe = task.in_scheme(recipe.scheme), recipe.sized(len(task.splits.train))
+        task, recipe = task.for_recipe(recipe), recipe.sized(len(task.splits.train))
         self.task, self.recipe, self.backend = task, recipe, backend
         self.rng = np.random.default_rng(recipe.seed)
         blueprint = task.blueprint(recipe)
@@ -59,13 +61,13 @@ class Trainer:
             self.optimisers.append(OPTIMISERS[recipe.word_optimiser](words, recipe.word_lr))
         self.learned = [optimiser.theta.value for optimiser in self.optimisers]
         self.kept = [array.copy() for array in self.learned]
-        train = task.splits.train
+        train = Examples([*task.splits.train.rows, *task.extra])
         self.train, self.dev = self.prepare(train, task.phrases), self.prepare(task.splits.dev)
-        # One for each vector: a sentence's, and then its phrases'.
-        by_sentence = zip(train.targets, self.train.forest.phrases, strict=False)
-        targets = ((y, *map(task.phrases.get, phrases[1:])) for y, phrases in by_sentence)
-        self._targets = np.fromiter(chain.from_iterable(targets), object)
+        self._objective = Objective(task, recipe, train, self.train.forest, backend)
+        steps = recipe.average * len(task.splits.train) / recipe.batch_size
+        self.average = MovingAverage(self.theta, steps) if recipe.average else None
         self.epochs: list[Epoch] = []
+        self._replays = Replays(self.model.parts.values(), backend)
 
     def prepare(self, examples: Examples, wanted: Container[Words] = ()) -> Prepared:
         lookup = self.task.vectors.table
@@ -82,31 +84,36 @@ class Trainer:
     ) -> tuple[Array, Array, Array | None]:
         """Add these examples' gradient to θ's. Returns their mean loss, their words, and dx."""
         batch = self.train.batch(rows)
-        targets = self.task.target.encode(self._targets[self.train.forest.vectors(rows)])
-        loss, backprop = self.model.loss(batch, self.backend.xp.asarray(targets), rng)
+        targets, count = self._objective.of(rows)
+        loss, backprop = self.model.loss(batch, targets, rng)
         # A sentence's loss is the sum of its phrases'.
-        return loss, batch.words, backprop(len(targets) / len(rows))
+        return loss, batch.rows, backprop(count / len(rows))
 
     def step(self, rows: Array) -> Array:
         """Learn from these training examples, and return their mean loss."""
         l2_loss(self.theta, self.recipe.l2)
         loss, words, dx = self.backpropagate(rows, self.rng)
         self.optimisers[0].step()
+        if self.average:
+            self.average.update(self.optimisers[0].steps)
         if dx is not None:
             self.model.embedding.tune(words, dx, self.optimisers[1])
         return loss
 
     def train_on(self, batches: list[Array]) -> float:
         """A step for each batch. Returns the mean loss."""
-        with self._computing():
+        with self._computing(), self._replays.in_use(), self.average or nullcontext():
             steps = bar(batches, brief=True, unit=" batches")
             return float(sum(self.step(rows) * len(rows) for rows in steps)) / sum(
                 map(len, batches)
             )
 
     def train_epoch(self) -> float:
-        """One pass over the training examples in a new order. Returns the mean loss."""
-        return self.train_on(_cut(self.rng.permutation(len(self.train)), self.recipe.batch_size))
+        """The training examples and some extra ones, in a new order. Returns the mean loss."""
+        rows, extra = np.arange(n := len(self.task.splits.train)), len(self.task.extra)
+        if extra:
+            rows = np.r_[rows, n + self.rng.permutation(extra)[: round(self.recipe.extra * n)]]
+        return self.train_on(_cut(self.rng.permutation(rows), self.recipe.batch_size))
 
     def probabilities(self, examples: Prepared) -> Array:
         """Each example's distribution over the classes, or a definition's vector, on the host."""
@@ -153,8 +160,9 @@ class Trainer:
             array[...] = kept
 
 
-def shown(metric: str, value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:.{0 if metric == 'median_rank' else 4}f}"
+def shown(metric: str, value: float | None) -> str:
+    digits = 0 if metric == "median_rank" else 4
+    return "-" if value is None or math.isnan(value) else f"{value:.{digits}f}"
 
 
 def _cut(rows: Array, size: int) -> list[Array]:

@@ -63,6 +63,11 @@ class Encoder(NamedTuple):
         return self.shape in (shapes.binary, shapes.comb)
 
     @property
+    def gives_words(self) -> bool:
+        """Whether each word has a state of its own, to pool or align."""
+        return self.shape is shapes.dependency
+
+    @property
     def is_gated(self) -> bool:
         return self.is_lstm and self.edges == "relations"
 

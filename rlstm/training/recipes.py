@@ -13,6 +13,7 @@ from rlstm.network.optimisers import OPTIMISERS
 from rlstm.training.models import MODELS
 
 MAX_DIM = 4_096
+MAX_MEMBERS = 100
 _MOST_EPOCHS = 50
 
 
@@ -46,6 +47,17 @@ class Recipe:
     # The word vectors, which a rate of 0 leaves as they are
     word_lr: float = 0.0
     word_optimiser: str = "sgd"
+    # What ``best`` adds to the network
+    case: str = "kept"
+    pool: str = "off"
+    align: int = 0
+    # and to the training
+    input_dropout: float = 0.0
+    average: float = 0.0
+    second_loss: float = 0.0
+    extra: float = 0.0
+    most_steps: int = 0  # A large training set gets fewer epochs, unless the user sets them.
+    ensemble: int = 1
 
     def __post_init__(self) -> None:
         kinds: dict[Any, Any] = {int: Integral, float: Real, str: str}
@@ -62,11 +74,22 @@ class Recipe:
             ("batch_size", self.batch_size >= 1, "1 or more"),
             ("epochs", self.epochs >= 1, "1 or more"),
             ("hidden", 1 <= self.hidden <= MAX_DIM, f"from 1 to {MAX_DIM}"),
-            ("dropout", 0 <= self.dropout < 1, "from 0 to below 1"),
-            ("backward_link", 0 <= self.backward_link < 1, "from 0 to below 1"),
+            ("align", 0 <= self.align <= MAX_DIM, f"from 0 to {MAX_DIM}"),
+            ("ensemble", 1 <= self.ensemble <= MAX_MEMBERS, f"from 1 to {MAX_MEMBERS}"),
+            *(
+                (name, 0 <= getattr(self, name) < 1, "from 0 to below 1")
+                for name in ("dropout", "input_dropout", "backward_link")
+            ),
             *(
                 (name, 0 <= getattr(self, name) < math.inf, "a number from 0")
-                for name in ("l2", "relation_spread", "word_lr")
+                for name in (
+                    "l2",
+                    "relation_spread",
+                    "word_lr",
+                    "average",
+                    "second_loss",
+                    "extra",
+                )
             ),
             *(
                 (name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
@@ -78,8 +101,11 @@ class Recipe:
 
     def sized(self, examples: int) -> "Recipe":
         """With its epochs settled for a training set of that size."""
-        wanted = math.ceil(self.least_steps / math.ceil(examples / self.batch_size))
-        return replace(self, epochs=max(self.epochs, min(wanted, _MOST_EPOCHS)), least_steps=0)
+        steps = math.ceil(examples / self.batch_size)
+        epochs = max(self.epochs, min(math.ceil(self.least_steps / steps), _MOST_EPOCHS))
+        if self.most_steps:
+            epochs = min(epochs, math.ceil(self.most_steps / steps))
+        return replace(self, epochs=epochs, least_steps=0, most_steps=0)
 
 
 CHOICES: dict[str, Any] = {
@@ -87,6 +113,8 @@ CHOICES: dict[str, Any] = {
     "scheme": ("parser", "universal"),
     "output_gate": ("on", "off"),
     "readout": ("hidden", "cell"),
+    "case": ("kept", "folded"),
+    "pool": ("on", "off"),
     "loss": VECTOR_LOSSES,
     "g": ACTIVATIONS,
     "squash": ACTIVATIONS,
@@ -100,21 +128,7 @@ def _wrong(name: str, expected: str, value: Any) -> InputError:
     return InputError(f"--{name.replace('_', '-')} must be {expected}, not {value!r}")
 
 
-RECIPES = {
-    # The gates start far apart and do not decay, since only their differences can solve this task.
-    "roles": Recipe(
-        name="roles",
-        dim=64,
-        relation_spread=2.0,
-        hidden=64,
-        squash="relu",
-        dropout=0.1,
-        optimiser="adam",
-        lr=0.005,
-        l2=0.0,
-        batch_size=50,
-        epochs=8,
-    ),
+_PAPER = {
     "sick": Recipe(),
     "sst": Recipe(dim=168, dropout=0.5, word_lr=0.1),
     "dict": Recipe(
@@ -128,7 +142,59 @@ RECIPES = {
     ),
     **dict.fromkeys(["pairs", "classify", "regress"], Recipe()),
 }
+_OWN = Recipe(
+    name="best",
+    case="folded",
+    relation_spread=2.0,
+    pool="on",
+    align=100,
+    hidden=100,
+    squash="relu",
+    input_dropout=0.2,
+    dropout=0.1,
+    optimiser="adam",
+    lr=0.003,
+    l2=0.0,
+    average=1.0,
+    batch_size=32,
+    epochs=10,
+    least_steps=60,
+    most_steps=10_000,
+)
+BEST = {
+    "sick": replace(_OWN, dim=250, second_loss=1.0, extra=0.08),
+    "sst": replace(_OWN, align=0, dropout=0.3, word_lr=0.1, second_loss=1.0, extra=0.25, epochs=8),
+    "dict": replace(_OWN, align=0, loss="contrastive", batch_size=128, epochs=2, average=0.25),
+    **dict.fromkeys(["pairs", "classify"], _OWN),
+    "regress": replace(_OWN, align=0),
+}
+# The gates start far apart and do not decay, since only their differences can solve this task.
+_ROLES = Recipe(
+    name="roles",
+    dim=64,
+    relation_spread=2.0,
+    hidden=64,
+    squash="relu",
+    dropout=0.1,
+    optimiser="adam",
+    lr=0.005,
+    l2=0.0,
+    batch_size=50,
+    epochs=8,
+)
+RECIPES = {"roles": _ROLES, **_PAPER}
+"""Each task's plain recipe."""
 _FROM_SCRATCH: dict[str, Any] = {"word_lr": 0.2, "word_optimiser": "adagrad"}
+
+
+def named(task: str, name: str | None) -> Recipe:
+    """Without a name, the task's plain recipe."""
+    recipes = {table[task].name: table[task] for table in (RECIPES, BEST) if task in table}
+    if name is None:
+        return RECIPES[task]
+    if name not in recipes:
+        raise InputError(f"--recipe {name}: {task} has {' and '.join(recipes)}")
+    return recipes[name]
 
 
 def recipe_for(
@@ -139,25 +205,24 @@ def recipe_for(
     settings: Mapping[str, Any],
     in_grid: bool = False,
 ) -> Recipe:
-    """The task's recipe, changed by those of a ``resumed`` run, then by ``settings`` not None.
+    """The task's recipe, changed by that of a ``resumed`` run, then by ``settings`` not None.
 
     A setting of a part that the model lacks is refused or, ``in_grid``, left out.
     """
-    recipe = RECIPES[task]
-    if name not in (None, recipe.name):
-        raise InputError(f"--recipe {name}: the recipe of {task} is {recipe.name}")
+    usual, plain = named(task, name), RECIPES[task]
     if unknown := settings.keys() - set(SETTINGS):
         raise InputError(f"unknown option {min(unknown)}: the settings are {', '.join(SETTINGS)}")
     settings = {key: value for key, value in settings.items() if value is not None}
     if "epochs" in settings:
-        settings["least_steps"] = 0
-    recipe = replace(recipe, **{**(_FROM_SCRATCH if random_vectors else {}), **resumed, **settings})
-    for option in unused(task, recipe):
-        if getattr(recipe, option) != (usual := getattr(RECIPES[task], option)):
-            if not in_grid:
-                flag = option.replace("_", "-")
-                raise InputError(f"--{flag} has no use in {task} with --model {recipe.model}")
-            recipe = replace(recipe, **{option: usual})
+        settings |= {"least_steps": 0, "most_steps": 0}
+    from_scratch = _FROM_SCRATCH if random_vectors else {}
+    recipe = replace(usual, **{**from_scratch, **resumed, "name": usual.name, **settings})
+    while idle := [o for o in unused(task, recipe) if getattr(recipe, o) != getattr(plain, o)]:
+        option = idle[0]
+        if not in_grid and getattr(recipe, option) != getattr(usual, option):
+            flag = option.replace("_", "-")
+            raise InputError(f"--{flag} has no use in {task} with --model {recipe.model}")
+        recipe = replace(recipe, **{option: getattr(plain, option)})
     return recipe
 
 
@@ -169,5 +234,8 @@ def unused(task: str, recipe: Recipe) -> list[str]:
         **dict.fromkeys(["output_gate", "readout"], model.is_lstm),
         "loss": task == "dict",
         "backward_link": task == "dict" and model.is_binary,
+        "pool": model.gives_words,
+        "align": model.gives_words and task not in ("sst", "dict", "regress"),
+        **dict.fromkeys(["second_loss", "extra"], task in ("sick", "sst")),
     }
     return [option for option, used in has_use.items() if not used]

@@ -1,16 +1,16 @@
 """A task is all that training needs besides a recipe: graphs, targets and word vectors."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlstm.data import pipelines
 from rlstm.data.cache import note_place
 from rlstm.data.download import Download, fetch
-from rlstm.data.examples import Examples, Splits, text_of
+from rlstm.data.examples import Examples, Row, Splits, text_of
 from rlstm.data.parser import SCHEME, Parser
 from rlstm.data.sentences import is_doc, text_or_graph
 from rlstm.data.vector_store import VectorStore
@@ -21,7 +21,7 @@ from rlstm.structure.shapes import Words
 from rlstm.structure.universal import to_universal
 from rlstm.training.blueprint import Blueprint
 from rlstm.training.recipes import Recipe
-from rlstm.training.targets import Target
+from rlstm.training.targets import Labels, Scores, Target
 
 _WITHOUT_DOWNLOADS = (
     "Or name what you have: --data for a benchmark, --parser for a spaCy pipeline. Parsed trees\n"
@@ -31,6 +31,14 @@ _WITHOUT_DOWNLOADS = (
 RANDOM_WIDTH = 300
 FEWEST_TO_DECIDE = 10
 """Fewer held-out examples cannot choose an epoch."""
+
+
+class Second(NamedTuple):
+    """Another thing that is known of the training examples, to be learned on the side."""
+
+    target: Labels | Scores
+    answers: Mapping[str | Words, Any]
+    """By a row's place, or by a phrase's words."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +59,33 @@ class Task:
     """The paper's test metrics, by model."""
     examples: Examples | None = None
     """Pairs to score and show after training."""
+    second: Second | None = None
+    more: Callable[[Examples], list[Row]] | None = None
+    """Makes further examples, given the training set, for a recipe with ``extra``."""
+    extra: Sequence[Row] = ()
 
-    def in_scheme(self, scheme: str) -> "Task":
-        if scheme == "parser":
-            return self
-        convert = cache(to_universal)
-        splits = Splits(*(split.with_sentences(convert) for split in self.splits))
-        return replace(self, splits=splits)
+    def for_recipe(self, recipe: Recipe) -> "Task":
+        """With the extra examples, kind of trees and word vectors that the recipe asks for."""
+        splits, extra = (
+            self.splits,
+            self.more(self.splits.train) if self.more and recipe.extra else [],
+        )
+        if recipe.scheme == "universal":
+            convert = cache(to_universal)
+            splits = Splits(*(split.with_sentences(convert) for split in splits))
+            extra = list(Examples(extra).with_sentences(convert).rows)
+        vectors = replace(self.vectors, folded=recipe.case == "folded")
+        second = self.second if recipe.second_loss else None
+        return replace(self, splits=splits, extra=extra, vectors=vectors, second=second)
 
     def blueprint(self, recipe: Recipe) -> Blueprint:
-        graphs = self.splits.train.sentences
+        graphs = self.splits.train.sentences + Examples(self.extra).sentences
         words = dict.fromkeys(word for graph in graphs for word in graph.words)
         if self.vectors.identity == RANDOM:
             words = dict.fromkeys(map(str.lower, words))
+        found = Counter[str]()
+        if recipe.pool == "on" or recipe.align:
+            found.update(w for g in self.splits.train.sentences for w in {*map(str.lower, g.words)})
         counts = sorted(Counter(edge.relation for graph in graphs for edge in graph.edges).items())
         return Blueprint(
             task=self.name,
@@ -76,6 +98,8 @@ class Task:
             relations=tuple(name for name, _ in counts),
             relation_counts=tuple(count for _, count in counts),
             words=tuple(words),
+            word_counts=tuple(found[word.lower()] for word in words if found),
+            second_classes=self.second.target.K if self.second else 0,
         )
 
 

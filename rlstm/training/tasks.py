@@ -1,18 +1,22 @@
 """The tasks: each gathers its examples, and says what is learned from them."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rlstm.data import roles, sick, sst
 from rlstm.data.download import benchmark_folder
 from rlstm.data.examples import Examples, Row, Splits, hold_out
+from rlstm.data.voices import voice_pairs
 from rlstm.errors import InputError
 from rlstm.progress import log
 from rlstm.training import published
 from rlstm.training.dictionary import glossary_task
 from rlstm.training.targets import Labels, Scores, Target
-from rlstm.training.task import FEWEST_TO_DECIDE, Supplies, Task, assemble
+from rlstm.training.task import FEWEST_TO_DECIDE, Second, Supplies, Task, assemble
 
 OWN_TASKS = {
     "pairs": (2, "score"),
@@ -21,6 +25,13 @@ OWN_TASKS = {
     "dict": (1, "word"),
 }
 """The tasks on the user's data: the sentences in an example (None: one or two), and its target."""
+
+
+# What SICK's scales would say of the pairs from ``voice_pairs``
+_VOICES: dict[str, dict[Any, Any]] = {
+    "relatedness": {"same": 4.9, "swapped": 3.8},
+    "entailment": {"same": "ENTAILMENT", "swapped": "NEUTRAL"},
+}
 
 
 def roles_task() -> Task:
@@ -38,19 +49,29 @@ def sick_task(
     """SICK from the folder ``data`` or by download. Without ``vectors``, the parser's are used."""
     supplies = Supplies(parser, vectors)
     data = benchmark_folder(data, "sick", sick.FILES, supplies.download)
+    targets: dict[str, Any] = {
+        "relatedness": Scores(sick.LOWEST, sick.HIGHEST),
+        "entailment": Labels(sick.LABELS),
+    }
+    (other,), second = targets.keys() - {target}, None
     if sick.is_parsed(data):
         if target == "entailment":
             raise InputError(f"--target entailment: the parsed layout in {data} has no labels")
         splits = sick.read_parsed(data)
     else:
         splits = sick.read_texts(data, target)
-    if target == "entailment":
-        task = assemble("sick", splits, Labels(sick.LABELS), supplies, head="ordered")
-    else:
-        scores = Scores(sick.LOWEST, sick.HIGHEST)
-        task = assemble("sick", splits, scores, supplies, published=published.SICK)
+        answers = {row.place: row.target for row in sick.read_texts(data, other).train.rows}
+        second = Second(targets[other], answers | _VOICES[other])
+    details = {"head": "ordered"} if target == "entailment" else {"published": published.SICK}
+    more = partial(_voice_rows, _VOICES[target])
+    task = assemble("sick", splits, targets[target], supplies, second=second, more=more, **details)
     log.info("SICK: %d training, %d dev and %d test pairs", *map(len, splits))
     return task
+
+
+def _voice_rows(targets: Mapping[str, Any], train: Examples) -> list[Row]:
+    pairs = voice_pairs(train.sentences, len(train))
+    return [Row(kind, (a, b), targets[kind]) for a, b, kind in pairs]
 
 
 def sst_task(
@@ -64,17 +85,27 @@ def sst_task(
     parts = sst.read(benchmark_folder(data, "sst", sst.FILES, supplies.download))
     names = sst.NAMES[classes]
     target = Labels(("negative", "positive"), ("neutral",)) if classes == 2 else Labels(names)
-    rows = (
+    rows = [
         [Row(s.place, (tree,), names[s.labels[-1]]) for s, tree in zip(part, trees, strict=True)]
         for part, trees in zip(parts, sst.parsed(parts, supplies.pipeline), strict=True)
-    )
+    ]
     splits = Splits(*(Examples([r for r in part if r.target in target.names]) for part in rows))
     if not all(splits):
         raise InputError("each of SST's files needs a sentence that is not neutral")
-    phrases = {words: names[label] for words, label in sst.phrase_table(parts[0]).items()}
+    labels = sst.phrase_table(parts[0])
     log.info("SST: %d training, %d dev and %d test sentences", *map(len, splits))
-    table, scores = supplies.word_vectors(splits), published.SST[classes]
-    return Task("sst", splits, target, table, supplies.origin, "single", phrases, published=scores)
+    phrases = {words: names[label] for words, label in labels.items()}
+    table = supplies.word_vectors(splits._replace(train=Examples(rows[0])))
+    task = Task("sst", splits, target, table, supplies.origin, "single", phrases)
+    if classes == 2:
+        answers: Any = labels | {s.place: s.labels[-1] for s in parts[0]}
+        neutral = partial(_given, [row for row in rows[0] if row.target not in target.names])
+        task = replace(task, second=Second(Labels(tuple(range(5))), answers), more=neutral)
+    return replace(task, published=published.SST[classes])
+
+
+def _given(rows: list[Row], train: Examples) -> list[Row]:
+    return rows
 
 
 def own_task(

@@ -1,0 +1,1 @@
+"""What only a GPU needs. The equations are not here: they are the same for both backends."""
