@@ -163,7 +163,19 @@ _OWN = Recipe(
 )
 BEST = {
     "sick": replace(_OWN, dim=250, second_loss=1.0, extra=0.08),
-    "sst": replace(_OWN, align=0, dropout=0.3, word_lr=0.1, second_loss=1.0, extra=0.25, epochs=8),
+    "sst": replace(
+        _OWN,
+        dim=250,
+        relation_spread=0.5,
+        pool="off",
+        align=0,
+        dropout=0.5,
+        lr=0.002,
+        word_lr=0.3,
+        second_loss=1.0,
+        extra=0.25,
+        epochs=7,
+    ),
     "dict": replace(_OWN, align=0, loss="contrastive", batch_size=128, epochs=2, average=0.25),
     **dict.fromkeys(["pairs", "classify"], _OWN),
     "regress": replace(_OWN, align=0),
