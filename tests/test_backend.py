@@ -1,6 +1,7 @@
 import sys
 import threading
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,10 @@ from numpy.testing import assert_allclose
 from safetensors.numpy import load_file
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from rlstm import Tree
 from rlstm.backend import NUMPY
+from rlstm.data.examples import Examples, Splits
+from rlstm.network.optimisers import SGD
 from rlstm.training.loop import Trainer
 from rlstm.training.recipes import RECIPES
 from rlstm.training.tasks import roles_task
@@ -44,6 +48,45 @@ def test_a_step_never_waits_for_the_device_and_stays_in_float32(stand_in):
         assert strict_cupy.counts["transfers"] == 4  # schedule, words, dropout mask, targets
         launches.append(strict_cupy.counts["launches"])
     assert launches[0] == launches[1] > 0
+
+
+def chain_trainer(backend, length):
+    """Of pairs of chains, which have so many levels."""
+    task = roles_task()
+    longer = partial(Examples.with_sentences, change=lambda t: Tree.chain((t.words * 9)[:length]))
+    splits = Splits(*(longer(Examples(split.rows[:60])) for split in task.splits))
+    return Trainer(replace(task, splits=splits), RECIPES["roles"], backend)
+
+
+def test_launches_per_level_are_bounded_and_a_replay_makes_none(stand_in):
+    eager, replayed, batch = [], [], np.arange(50)
+    for trainer in chain_trainer(stand_in, 5), chain_trainer(stand_in, 25):
+        trainer.train_on([batch])
+        strict_cupy.counts.clear()
+        trainer.step(batch)
+        eager.append(strict_cupy.counts["launches"])
+        strict_cupy.counts.clear()
+        trainer.train_on([batch] * 3)
+        replayed.append(strict_cupy.counts["launches"])
+        assert strict_cupy.counts["waits"] == 1  # for the mean loss, at the end
+        assert strict_cupy.counts["transfers"] == 3 * 4
+    print(eager, replayed)
+    assert (eager[1] - eager[0]) / 20 <= 70
+    assert replayed[0] == replayed[1] <= 3 * 150
+
+
+def test_replayed_steps_equal_plain_ones(device):
+    """Batches grow and shrink, so recordings are made again and padded."""
+    batches = np.split(np.arange(1_000), [3, 50, 60, 900, 901])
+    plain, replayed = (Trainer(roles_task(), RECIPES["roles"], device) for _ in range(2))
+    for trainer in plain, replayed:
+        trainer.optimisers[0] = SGD(trainer.theta, 1.0)
+    start = device.to_host(plain.theta.value.copy())
+    for rows in batches:
+        plain.step(rows)
+    replayed.train_on(batches)
+    moved = [device.to_host(trainer.theta.value) - start for trainer in (plain, replayed)]
+    assert_allclose(*moved, atol=1e-4 * abs(moved[0]).max())
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_every_sentence_of_the_treebanks_encodes_as_a_tree_and_as_a_dag(data):
         model = rlstm.fit(dags[:300], long, vectors="random", dim=8, epochs=1)
         for graphs in trees, dags:
             vectors = model.encode(graphs)
-            assert vectors.shape == (count, 8) and np.isfinite(vectors).all()
+            assert vectors.shape == (count, 2 * 8 + 300) and np.isfinite(vectors).all()
 
 
 def test_tamil_needs_its_own_vectors_or_random_ones(cli, data):

@@ -45,7 +45,7 @@ def test_the_transformer_trains_or_takes_a_saved_model():
     for pretrained in "model", model:
         transformer = clone(TreeLSTMTransformer(pretrained))
         assert (transformer.fit_transform(TREES) == model.encode(TREES)).all()
-    assert transformer.transform([TREES[:2]]).shape == (1, 16)
+    assert transformer.transform([TREES[:2]]).shape == (1, 2 * model.dim)
 
 
 def test_the_spacy_component(tiny_pipeline):

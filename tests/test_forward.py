@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 
 from rlstm import DAG, InputError, Relations, Tree, TreeLSTM
 from rlstm.network import reference
-from rlstm.network.engine import propagate
 from rlstm.structure.forest import Forest
 from tests.samples import DOGS, RELATIONS, batches, word_inputs
 
@@ -109,15 +108,6 @@ def test_unknown_relations_share_one_gate():
     assert_allclose(x, y)
     assert_allclose(subtype, known)
     assert abs(x - known).max() > 1e-4
-
-
-def test_a_reversed_chain_is_the_chain_read_backwards():
-    encoder, x = model(None), word_inputs("abcd")
-    up = encoder.schedule([Tree.chain(list("abcd"))])
-    r = np.ones((4, 4))
-    (_, (c_down, _)), _ = propagate(encoder.cell, up.reversed()[0], x, r)
-    (_, (c_backwards, _)), _ = propagate(encoder.cell, up, x[::-1], r)
-    assert_allclose(c_down, c_backwards)
 
 
 def test_inputs_of_the_wrong_shape_are_refused():

@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 from rlstm import Tree, TreeLSTM, check_backprop, check_cell, check_gradients
 from rlstm.backend import NUMPY
 from rlstm.network.activations import ACTIVATIONS
-from rlstm.network.engine import propagate
 from rlstm.network.heads import RelatednessHead, SentenceHead
 from rlstm.network.linear import Linear
 from rlstm.network.losses import kl_loss, l2_loss, nll_loss, target_distribution
@@ -68,20 +67,6 @@ def test_a_batch_large_enough_for_sparse_sums():
 @given(STRUCTURES["dag"])
 def test_a_gradient_at_every_node_and_edge(graph):
     assert {"x", "r"} < set(check_cell(RelationGatedLSTM(2, 3, rng()), graph))
-
-
-@few
-@given(batches)
-def test_a_top_down_pass(graphs):
-    encoder = TreeLSTM(2, 2, rng())
-    schedule, _ = encoder.schedule(graphs).reversed()
-
-    def forward(x, r):
-        (h, (c, o)), backprop = propagate(encoder.cell, schedule, x, r)
-        return (h, c, o), lambda dh, dc, do: backprop(dh, (dc, do))
-
-    inputs = {"x": rng().random((schedule.n_nodes, 2)), "r": rng().random((schedule.n_edges, 2))}
-    assert check_backprop(forward, inputs, encoder.cell)
 
 
 @pytest.mark.parametrize("ordered", [False, True])

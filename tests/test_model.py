@@ -139,7 +139,7 @@ def test_data_frames_and_arrays(tiny_pipeline):
     assert (model.predict(frame[["a", "b"]]) == listed).all()
     assert (model.predict(np.array(frame[["a", "b"]], str)) == listed).all()
     assert (pickle.loads(pickle.dumps(model)).predict(frame[["a", "b"]]) == listed).all()
-    assert model.encode(frame.a).shape == (60, 4)
+    assert model.encode(frame.a).shape == (60, 2 * 4 + 6)
 
 
 @pytest.mark.parametrize(

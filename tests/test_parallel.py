@@ -76,7 +76,10 @@ def test_parsing_and_encoding_with_jobs_equal_the_serial_ones(tiny_pipeline, mon
     monkeypatch.setattr("rlstm.data.parser._BATCH", 40)
     monkeypatch.setattr("rlstm.model.model._CHUNK", 5)
     texts, _, scores = zip(*samples.pairs("train"), strict=True)
-    model, parser = rlstm.fit(texts, scores, parser=tiny_pipeline, dim=4), Parser(str(tiny_pipeline))
+    model, parser = (
+        rlstm.fit(texts, scores, parser=tiny_pipeline, dim=4),
+        Parser(str(tiny_pipeline)),
+    )
     trees, vectors = parser.parse_now(texts), model.encode(texts)
     with rlstm.workers(jobs=2):
         assert parser.parse_now(texts) == trees

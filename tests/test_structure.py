@@ -76,18 +76,12 @@ def test_relations_fall_back_from_subtype_to_type_to_unknown():
 
 @given(batches)
 @pytest.mark.parametrize("share", [False, True])
-def test_every_child_comes_on_an_earlier_level_in_both_directions(share, graphs):
-    up, _ = Forest(graphs, RELATIONS, share).batch(np.arange(len(graphs)))
-    down, edges = up.reversed()
-    for schedule in up, down:
-        for level in schedule.levels:
-            assert (schedule.child[level.arriving] < level.nodes.start).all()
-            assert (schedule.child[level.leaving] == level.nodes.start + level.child.index).all()
-        assert schedule.roots.stop - schedule.roots.start == len(graphs)
-    inner, last = slice(down.roots.start), up.n_nodes - 1
-    assert (last - down.layout.child[inner] == up.layout.parent[edges[inner]]).all()
-    assert (last - down.layout.parent[inner] == up.layout.child[edges[inner]]).all()
-    assert (down.relation == up.relation[edges]).all()
+def test_every_child_comes_on_an_earlier_level(share, graphs):
+    schedule, _ = Forest(graphs, RELATIONS, share).batch(np.arange(len(graphs)))
+    for level in schedule.levels:
+        assert (schedule.child[level.arriving] < level.nodes.start).all()
+        assert (schedule.child[level.leaving] == level.nodes.start + level.child.index).all()
+    assert schedule.roots.stop - schedule.roots.start == len(graphs)
 
 
 def test_sharing_computes_a_repeated_subtree_once():

@@ -63,7 +63,7 @@ def test_the_saved_files_alone_give_the_predictions_by_the_papers_equations(cli,
     cli(*tiny_sick, "--out", "run")
     config, saved = read_json("run/config.json"), load_file("run/weights.safetensors")
     w = {name.partition(".")[2] or name: array for name, array in saved.items()}
-    assert config["format"] == 2
+    assert config["format"] == 3
 
     def encode(text):
         tree = Tree(text.split(), samples.HEADS, samples.LABELS)

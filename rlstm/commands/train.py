@@ -34,7 +34,7 @@ def train(args: argparse.Namespace) -> str:
     # Whatever can be refused at once is refused before anything is downloaded or parsed.
     tasks.check_inputs(args)
     settings = {name: getattr(args, name) for name in ("seed", *tasks.SETTINGS)}
-    resumed = settings_to_resume(args.out, args.resume)
+    resumed = settings_to_resume(args.task, args.out, args.resume)
     recipe = recipe_for(
         args.task, tasks.recipe_name(args, resumed), args.vectors == "random", resumed, settings
     )

@@ -37,7 +37,7 @@ def draw_curves(metrics: Mapping[str, Any], path: Path) -> None:
     figure.suptitle("{task}: {model} model, recipe {recipe}, seed {seed}".format_map(metrics))
     for axes, (name, values) in zip(panels, series.items(), strict=True):
         axes.plot([epoch["epoch"] for epoch in epochs], values, ".-", color=BLUE)
-        (ring,) = axes.plot(best, values[best - 1], "o", ms=10, mfc="none", c=ORANGE)
+        (ring,) = axes.plot([best], [values[best - 1]], "o", ms=10, mfc="none", c=ORANGE)
         axes.set(xlabel="epoch", ylabel=name)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)

@@ -57,7 +57,7 @@ def fit(
     train = examples_of(inputs, targets, OWN_TASKS[task][0] if task else None)
     task = task or _task_of(train)
     folder = Path(out).expanduser() if out else None
-    resumed = settings_to_resume(folder, resume)
+    resumed = settings_to_resume(task, folder, resume)
     name = recipe or resumed.get("name", "best")
     chosen = recipe_for(task, name, vectors == "random", resumed, settings)
     device = get_backend(backend)

@@ -16,15 +16,17 @@ MEMBER = "member-{}"
 PREDICTIONS = {"test": "predictions.tsv", "dev": "dev-predictions.tsv"}
 
 
-def settings_to_resume(out: Path | None, resume: bool) -> dict[str, Any]:
+def settings_to_resume(task: str, out: Path | None, resume: bool) -> dict[str, Any]:
     """The settings of the run that goes on in ``out``, or none if a new one may start there."""
     if resume and not out:
         raise InputError("--resume needs --out, the folder of the run")
     if out and resume and _is_begun(out):
         if not _can_go_on(out) and (out / WEIGHTS).exists():
             raise InputError(f"--resume: {out} holds a model, but no {CHECKPOINT} to go on from")
-        recipe = read_config(out / CONFIG)["recipe"]
-        return {name: value for name, value in recipe.items() if name in ("name", *SETTINGS)}
+        old = read_config(out / CONFIG)
+        if old["task"] != task:
+            raise InputError(f"--resume: this is a run of {old['task']}, not {task}")
+        return {name: value for name, value in old["recipe"].items() if name in ("name", *SETTINGS)}
     if out and not (resume and (out / CONFIG).exists()):
         _check_unused(out)
     return {}
@@ -60,7 +62,7 @@ class RunFolder:
 
     def __init__(self, blueprint: Blueprint, out: Path | None = None, resume: bool = False) -> None:
         self._was_there, self._config = out is not None and out.exists(), config_of(blueprint)
-        begun = bool(settings_to_resume(out, resume))
+        begun = bool(settings_to_resume(blueprint.task, out, resume))
         self.path = out or _new_folder(f"{blueprint.task}-{blueprint.recipe.model}")
         if begun:
             _check_same(read_config(self.path / CONFIG), self._config)
@@ -83,8 +85,6 @@ class RunFolder:
 
 def _check_same(old: dict[str, Any], new: dict[str, Any]) -> None:
     new = json.loads(json.dumps(new))
-    if old["task"] != new["task"]:
-        raise InputError(f"--resume: this is a run of {old['task']}, not {new['task']}")
     for name, value in old["recipe"].items():
         if name != "epochs" and new["recipe"].get(name) != value:
             raise InputError(f"--resume: this run has --{name.replace('_', '-')} {value}")

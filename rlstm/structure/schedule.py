@@ -140,21 +140,3 @@ class Schedule:
     def to_edges(self, dy: Array) -> Array:
         """The backward pass of ``outputs``."""
         return Groups(self.rows.outputs, self.n_edges, self.backend).sum(dy)
-
-    def reversed(self) -> tuple["Schedule", Array]:
-        """The schedule of a top-down pass, and for each of its edges the same edge's row here.
-
-        Its nodes are these nodes, last first, and read the same rows of x. Every edge between
-        two words is turned round; the edges into ROOT stay.
-        """
-        level, inputs, child, parent, relation, _ = self.layout
-        last, inner = self.n_nodes - 1, parent < self.n_nodes
-        source, target = (
-            last - np.where(inner, parent, child),
-            np.where(inner, last - child, parent),
-        )
-        edges = target.argsort(kind="stable")
-        layout = Layout(
-            level[-1] - level[::-1], inputs[::-1], source[edges], target[edges], relation[edges]
-        )
-        return Schedule(layout, self.backend), edges
