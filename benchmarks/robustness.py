@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import normalize
 
@@ -91,21 +91,28 @@ def features(rows: Rows, n: int) -> list[Any]:
     if arity == 2:
         sides = [(x[::2], x[1::2]) for x in kinds]
         kinds = [hstack([a * b, abs(a - b), 5 * (a * b).sum(axis=1)[:, None]]) for a, b in sides]
-    return [csr_array(x) for x in (*kinds, hstack(kinds))]
+    return [csr_array(kinds[0]), kinds[1].toarray(), csr_array(hstack(kinds))]
 
 
-def compare(task: str, train: Rows, test: Rows, seed: int) -> list[float]:
+def measures(model: Any, x: Any, truth: np.ndarray, task: str) -> dict[str, float]:
+    if task != "classify":
+        return {"Pearson": pearson(truth, model.predict(x))}
+    y = (p := model.predict_proba(x)).argmax(axis=1)
+    found = {"accuracy": np.mean(y == truth), "macro F1": f1_score(truth, y, average="macro")}
+    return found | ({"ROC AUC": roc_auc_score(truth, p[:, 1])} if p.shape[1] == 2 else {})
+
+
+def compare(task: str, train: Rows, test: Rows, seed: int) -> dict[str, list[float]]:
+    """By metric, the scores of the three."""
     (x, y), (x_test, truth), n = zip(*train, strict=True), zip(*test, strict=True), len(train)
+    linear, truth = GridSearchCV(Ridge(), {"alpha": [0.1, 1, 10]}, cv=3), np.array(truth, float)
     if task == "classify":
-        measure: Any = partial(f1_score, truth, average="macro")
-        grid = {"C": [1, 10, 100], "class_weight": [None, "balanced"]} if n < 10_000 else {"C": [1]}
+        grid = {"C": [1, 10, 100] if n < 10_000 else [1], "class_weight": [None, "balanced"]}
         linear = GridSearchCV(LogisticRegression(max_iter=300), grid, scoring="f1_macro", cv=3)
-    else:
-        measure = partial(pearson, np.array(truth))
-        linear = GridSearchCV(Ridge(), {"alpha": [0.1, 1, 10]}, cv=3)
     models = (rlstm.fit(x, y, task, seed=seed, recipe=recipe) for recipe in (None, "paper"))
-    baselines = (linear.fit(X[:n], y).predict(X[n:]) for X in features(train + test, n))
-    return [*(measure(model.predict(x_test)) for model in models), max(map(measure, baselines))]
+    best, paper = (measures(model, x_test, truth, task) for model in models)
+    others = [measures(linear.fit(X[:n], y), X[n:], truth, task) for X in features(train + test, n)]
+    return {m: [best[m], paper[m], max(other[m] for other in others)] for m in best}
 
 
 def main() -> None:
@@ -121,8 +128,9 @@ def main() -> None:
                 lambda rows, n, rng=rng: [rows[j] for j in rng.permutation(len(rows))[:n]]
             )
             scores.append(compare(task, train, test, seed))
-        metric = "macro F1" if task == "classify" else "Pearson"
-        rows.append([name, len(train), metric, *(spread(own, 3) for own in np.transpose(scores))])
+        for metric in scores[0]:
+            columns = np.transpose([own[metric] for own in scores])
+            rows.append([name, len(train), metric, *(spread(own, 3) for own in columns)])
     print(table(["set", "rows", "test metric", "best", "paper", "scikit-learn"], rows))
 
 

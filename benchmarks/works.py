@@ -134,18 +134,13 @@ class Encoding:
 
 def floor(turn: Turn) -> float:
     """The seconds that rlstm's products with weights would take in a turn, at one core's peak."""
-    work = 0
+    work = []
 
-    def counted(method: Callable[..., Any]) -> Callable[..., Any]:
-        def product(a: np.ndarray, b: np.ndarray) -> Any:
-            nonlocal work
-            work += a.size * b.size / a.shape[-1] / (len(a) if a.ndim == b.ndim == 3 else 1)
-            return method(a, b)
+    def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        work.append(a.size * b.size / a.shape[-1] / (len(a) if a.ndim == b.ndim == 3 else 1))
+        return Backend.product(NUMPY, a, b)
 
-        return product
-
-    names = "product", "start_product"
-    with patch.multiple(NUMPY, **{name: counted(getattr(NUMPY, name)) for name in names}):
+    with patch.object(NUMPY, "product", product):
         turn()
     square, times = np.ones((1_500, 1_500), np.float32), []
     with NUMPY.tuned(1, 1):
@@ -153,7 +148,7 @@ def floor(turn: Turn) -> float:
             start = time.perf_counter()
             square @ square
             times.append(time.perf_counter() - start)
-    return work / len(square) ** 3 * min(times)
+    return sum(work) / len(square) ** 3 * min(times)
 
 
 def _untrained(task: Task, recipe: Recipe) -> Predictor:

@@ -7,7 +7,7 @@ backends see the same ones.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,17 +40,23 @@ class Backend:
 
     def product(self, a: Array, b: Array) -> Array:
         """a @ b"""
+        if 4 < len(a) < 24 and a.ndim == 2 and not b.flags.c_contiguous:
+            # BLAS would first copy all of a transposed b. For a few rows, that is most of the work.
+            return (b.swapaxes(-1, -2) @ a.T.copy()).swapaxes(-1, -2).copy()
         return a @ b
 
     def concatenate(self, arrays: Sequence[Array]) -> Array:
         """Matrices, or stacks of them, with their rows one after another."""
         return np.concatenate(arrays, axis=-2)
 
+    def start(self, job: Callable[[], Array]) -> Callable[[], Array]:
+        """A function that gives the job's result, which is computed meanwhile if a core is free."""
+        return OWN_THREADS.start(job)
+
     def start_product(self, a: Array, b: Array) -> Callable[[], Array]:
-        """A function that gives a @ b. A large one is computed meanwhile, if a core is free."""
-        if a.size * b.shape[-1] < 25_000_000:
-            return lambda: a @ b
-        return OWN_THREADS.start(lambda: a @ b)
+        """The same for a @ b, if that is large enough to gain by it."""
+        job = partial(self.product, a, b)
+        return job if a.size * b.shape[-1] < 25_000_000 else self.start(job)
 
     def summer(self, group: Array, n: int) -> Callable[[Array], Array]:
         """A function that adds row j of a matrix into row ``group[j]`` of n rows of zeros."""

@@ -19,9 +19,13 @@ from rlstm.layers.average import MovingAverage
 from rlstm.layers.pooling import Pooling, smooth_maximum
 from rlstm.network.losses import nll_loss
 from rlstm.network.parameters import Parameter, pack
+from rlstm.structure.flat import flat_layout
+from rlstm.structure.forest import Forest
+from rlstm.structure.schedule import Schedule
 from rlstm.structure.words import WordForest
+from rlstm.training.batches import Prepared
 from rlstm.training.loop import Trainer
-from rlstm.training.predictor import Predictor, Prepared
+from rlstm.training.predictor import Predictor
 from rlstm.training.recipes import BEST
 from rlstm.training.tasks import sst_task
 from tests import samples
@@ -97,6 +101,24 @@ def test_a_pair_scores_the_same_alone_among_long_ones_and_turned_round(best):
     assert_allclose(model.predict(pairs), alone, atol=1e-4)
     assert_allclose(model.predict([pair[::-1] for pair in pairs]), alone, atol=1e-4)
     assert np.ptp(alone) > 0.1
+
+
+@given(samples.batches, st.booleans())
+def test_a_flat_layout_gives_what_a_forest_gives(graphs, every_word):
+    encoder = rlstm.TreeLSTM(3, 4, np.random.default_rng(0), RELATIONS, spread=1.0)
+    forest = WordForest(graphs, RELATIONS, (), len) if every_word else Forest(graphs, RELATIONS)
+    schedule, inputs = forest.batch(np.arange(len(graphs)))
+    layout, words = flat_layout(graphs, RELATIONS, every_word)
+    assert_allclose(
+        encoder.forward(Schedule(layout, NUMPY), word_inputs(words))[0],
+        encoder.forward(schedule, word_inputs(forest.words)[inputs])[0],
+    )
+
+
+def test_many_pairs_score_as_they_did_in_training(best):
+    pairs, scores = tree_pairs()
+    model = best(pairs, scores, dev=(pairs * 2, scores * 2))
+    assert model.evaluate(pairs * 2, scores * 2) == pytest.approx(model.metrics["dev"], abs=1e-3)
 
 
 def test_a_long_pair_does_not_pad_the_short_ones():

@@ -22,9 +22,10 @@ from rlstm.network.link import BackwardLink
 from rlstm.structure import shapes
 from rlstm.structure.forest import Forest
 from rlstm.study.svm import f1_scores, train_svm
+from rlstm.training.batches import Prepared
 from rlstm.training.dictionary import wordnet_task
 from rlstm.training.headwords import Headwords
-from rlstm.training.predictor import Predictor, Prepared
+from rlstm.training.predictor import Predictor
 from rlstm.training.targets import pearson
 from tests import samples
 from tests.samples import RELATIONS, batches, glossary, tree

@@ -74,7 +74,7 @@ def test_a_sweep_with_jobs_equals_the_serial_one(cli, tiny_sick):
 
 def test_parsing_and_encoding_with_jobs_equal_the_serial_ones(tiny_pipeline, monkeypatch):
     monkeypatch.setattr("rlstm.data.parser._BATCH", 40)
-    monkeypatch.setattr("rlstm.model.model._CHUNK", 5)
+    monkeypatch.setattr("rlstm.model.model._CHUNK", 50)
     texts, _, scores = zip(*samples.pairs("train"), strict=True)
     model, parser = (
         rlstm.fit(texts, scores, parser=tiny_pipeline, dim=4),

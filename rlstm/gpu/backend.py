@@ -71,8 +71,8 @@ class CuPyBackend(Backend):
             whole[..., start:stop, :] = array
         return whole
 
-    def start_product(self, a: Array, b: Array) -> Callable[[], Array]:
-        return lambda: self.product(a, b)
+    def start(self, job: Callable[[], Array]) -> Callable[[], Array]:
+        return job
 
     def summer(self, group: Array, n: int) -> Callable[[Array], Array]:
         def add_up(rows: Array) -> Array:

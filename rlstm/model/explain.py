@@ -19,10 +19,11 @@ from rlstm.network.losses import log_softmax
 from rlstm.structure import shapes
 from rlstm.structure.forest import Forest
 from rlstm.structure.graph import DAG, Edge
+from rlstm.training.batches import Prepared
 from rlstm.training.embedding import Lookup
 from rlstm.training.headwords import Headwords
 from rlstm.training.models import MODELS
-from rlstm.training.predictor import Predictor, Prepared
+from rlstm.training.predictor import Predictor
 from rlstm.training.targets import Labels
 
 

@@ -1,6 +1,6 @@
 """``rlstm.load``, and the methods of a trained model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -18,11 +18,13 @@ from rlstm.model.explain import Explanation
 from rlstm.model.search import Hit, Index
 from rlstm.model.sources import Sources
 from rlstm.progress import bar
+from rlstm.structure.graph import DAG
+from rlstm.training.batches import one_batch
 from rlstm.training.headwords import Headwords
-from rlstm.training.predictor import Predictor, Prepared
+from rlstm.training.predictor import Predictor
 from rlstm.training.targets import Labels
 
-_CHUNK = 256  # sentences; long ones count several times
+_CHUNK = 12_000  # words
 
 
 def load(
@@ -161,16 +163,22 @@ class Model:
     def _apply(self, method: str, rows: Iterable[Row], width: int) -> Array:
         """Read, parse and compute a chunk at a time, so that only the output grows."""
         rows = map(_without_docs, bar(rows, brief=True, unit=" rows", delay=1))
-        results = parallel.map(partial(_compute, method), self, chunks(rows, _size, _CHUNK), 4)
+        results = parallel.map(partial(_compute, method), self, chunks(rows, _size, _CHUNK))
         return np.fromiter(chain.from_iterable(results), np.dtype((np.float32, (width,))))
 
 
 def _compute(method: str, model: Model, chunk: list[Row]) -> Array:
-    predictor, backend = model.predictor, model.predictor.backend
-    graphs, arity = model.sources.graphs(chunk), len(chunk[0].sentences)
-    batch = Prepared(predictor, graphs, arity, model.sources.table).batch()
+    """A large chunk goes in two halves, so that a second core can take one."""
+    predictor, backend, sources = model.predictor, model.predictor.backend, model.sources
+    graphs, n, arity = sources.graphs(chunk), len(chunk), len(chunk[0].sentences)
+
+    def work(start: int, stop: int) -> Callable[[], Array]:
+        own = [graph for j in range(0, arity * n, n) for graph in graphs[j + start : j + stop]]
+        return partial(getattr(predictor, method), one_batch(predictor, own, arity, sources.table))
+
     with backend.tuned(1, model.dim), np.errstate(all="ignore"):
-        result = backend.to_host(getattr(predictor, method)(batch))
+        parts = [work(0, n)] if n < 64 else [backend.start(work(0, n // 2)), work(n // 2, n)]
+        result = np.concatenate([backend.to_host(part()) for part in parts[::-1]][::-1])
     if not (finite := np.isfinite(result).all(axis=1)).all():
         place = chunk[finite.argmin()].place
         raise InputError(f"{place}: the numbers overflow; the graph has too many paths")
@@ -185,11 +193,11 @@ def _without_docs(row: Row) -> Row:
 
 
 def _size(row: Row) -> int:
-    words = (
-        len(s) // 6 if isinstance(s, str) else len(s) if is_sentence(s) else 0
-        for s in row.sentences
-    )
-    return sum(1 + n // 100 * 4 for n in words)
+    """About how many words it has."""
+    size = 0
+    for s in row.sentences:
+        size += 1 + (len(s) // 6 if isinstance(s, str) else len(s) if isinstance(s, DAG) else 0)
+    return size
 
 
 def _rebuilt(config: Any, arrays: Any, backend: str, parser: Any, vectors: Any) -> Model:

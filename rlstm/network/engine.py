@@ -60,7 +60,7 @@ def propagate(
     xp = xp_of(x)
     recurrent = [layer for layer in cell.layers() if isinstance(layer, Recurrent)]
     for U in recurrent:
-        U.start_forward()
+        U.start_forward(schedule.n_nodes)
     Wx = cell.W(x)  # once for each input, however many nodes read it
     gates, _, d = Wx.shape
 

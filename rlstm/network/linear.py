@@ -43,10 +43,8 @@ class Linear(Layer):
         return finish
 
     def input_gradient(self, dy: Array) -> Array:
-        W = self.W.value
-        if W.ndim == 3:  # The sum over the gates is one product.
-            dy, W = dy.swapaxes(0, 1).reshape(dy.shape[1], -1), W.reshape(-1, W.shape[2])
-        return backend_of(W).product(dy, W)
+        dx = backend_of(dy).product(dy, self.W.value)
+        return dx.sum(axis=0) if dx.ndim == 3 else dx
 
     def backward(self, x: Array, dy: Array) -> Array:
         """Add to dW and db, and return dx."""
@@ -60,9 +58,10 @@ class Recurrent(Linear):
     def __init__(self, d: int, rng: np.random.Generator, U: Symbols, children: int = 1) -> None:
         super().__init__(children * d, d, rng, U)
 
-    def start_forward(self) -> None:
-        # Small products take twice as long with a transposed view as with a contiguous copy.
-        self._transposed = xp_of(self.W.value).ascontiguousarray(self.W.value.swapaxes(-1, -2))
+    def start_forward(self, nodes: int) -> None:
+        self._transposed = self.W.value.swapaxes(-1, -2)
+        if nodes > 40:  # Over many small products, a contiguous copy is twice as fast as a view.
+            self._transposed = xp_of(self._transposed).ascontiguousarray(self._transposed)
 
     def __call__(self, x: Array) -> Array:
         return backend_of(x).product(x, self._transposed)

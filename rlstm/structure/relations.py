@@ -33,9 +33,12 @@ class Relations:
 
     def check(self, graphs: Sequence[DAG], place: str) -> None:
         """Refuse graphs in another scheme. An odd relation in a few graphs does not make one."""
-        counts = Counter(edge.relation for graph in graphs for edge in graph.edges)
+        names = [name for graph in graphs for _, _, name in graph.edges]
+        if self._numbers.keys() >= set(names):
+            return
+        counts = Counter(names)
         unknown = [name for name, _ in counts.most_common() if not self.knows(name)]
-        share = sum(counts[name] for name in unknown) / (counts.total() or 1)
+        share = sum(counts[name] for name in unknown) / len(names)
         if not self.names or share <= 0.5:
             return
         odd = set(unknown)

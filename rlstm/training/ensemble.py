@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rlstm.backend import Array
 from rlstm.network.cosine import unit
+from rlstm.training.batches import Batch
 from rlstm.training.blueprint import Blueprint
 from rlstm.training.embedding import Embedding
-from rlstm.training.predictor import Batch, Predictor
+from rlstm.training.predictor import Predictor
 
 
 class Ensemble(Predictor):

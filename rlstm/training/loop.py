@@ -18,8 +18,9 @@ from rlstm.network.optimisers import OPTIMISERS
 from rlstm.network.parameters import Parameter
 from rlstm.progress import bar, log
 from rlstm.structure.shapes import Words
+from rlstm.training.batches import Prepared
 from rlstm.training.objective import Objective
-from rlstm.training.predictor import Predictor, Prepared
+from rlstm.training.predictor import Predictor
 from rlstm.training.recipes import Recipe
 from rlstm.training.task import Task
 

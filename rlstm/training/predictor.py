@@ -1,7 +1,7 @@
 """The whole network: word vectors, one encoder for every sentence (section 5.1), and a head."""
 
-from collections.abc import Callable, Container, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,69 +14,17 @@ from rlstm.network.heads import ProjectionHead, RelatednessHead, SentenceHead
 from rlstm.network.link import BackwardLink
 from rlstm.network.losses import softmax
 from rlstm.network.parameters import Layers, pack
-from rlstm.structure.forest import Forest
-from rlstm.structure.graph import DAG
 from rlstm.structure.relations import Relations
-from rlstm.structure.schedule import Schedule
-from rlstm.structure.shapes import POSITIONS, Words
-from rlstm.structure.words import WordForest
+from rlstm.structure.shapes import POSITIONS
+from rlstm.training.batches import Batch
 from rlstm.training.blueprint import Blueprint
-from rlstm.training.embedding import Embedding, Lookup
+from rlstm.training.embedding import Embedding
 from rlstm.training.headwords import Headwords
 from rlstm.training.models import MODELS, Parts
 
 Compare: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 _ALIGNER_SHARE = 2 / 3
-
-
-class Batch(NamedTuple):
-    """The first sentences of B examples, then any second ones."""
-
-    schedule: Schedule
-    x: Array
-    rows: Array
-    """The embedding's row for each row of x."""
-    words: Any = None
-    """For a model that looks at every word, the ``BatchWords``."""
-
-
-class Prepared:
-    """Examples, ready to be cut into batches. ``graphs`` is the first sentences, then any more.
-
-    A single sentence also gives an output for each of its ``wanted`` phrases.
-    """
-
-    def __init__(
-        self,
-        predictor: "Predictor",
-        graphs: Sequence[DAG],
-        arity: int,
-        lookup: Lookup,
-        wanted: Container[Words] = (),
-        rarity: Callable[[str], float] | None = None,
-    ) -> None:
-        self._embedding, self._size = predictor.embedding, len(graphs) // arity
-        self._starts = self._size * np.arange(arity)[:, None]
-        self.forest = (
-            WordForest(graphs, predictor.edges, wanted, rarity or predictor.blueprint.rarity)
-            if predictor.blueprint.word_counts
-            else Forest(graphs, predictor.edges, True, predictor.shape, wanted)
-        )
-        self._rows, self._unseen = self._embedding.find(self.forest.words, lookup)
-
-    def __len__(self) -> int:
-        return self._size
-
-    def batch(self, examples: Array | None = None) -> Batch:
-        """Those with these numbers, or all."""
-        graphs = (self._starts + (np.arange(self._size) if examples is None else examples)).ravel()
-        schedule, inputs = self.forest.batch(graphs, self._embedding.backend)
-        rows = self._rows[inputs]
-        batch = Batch(schedule, self._embedding.read(rows, self._unseen), rows)
-        if isinstance(self.forest, WordForest):
-            return batch._replace(words=self.forest.words_of(graphs, schedule, inputs))
-        return batch
 
 
 class Predictor:
