@@ -19,7 +19,8 @@ from works import PEER, WORKS, Training
 from rlstm.backend import NUMPY, get_backend
 from rlstm.study.statistics import table
 from rlstm.training.loop import Trainer
-from rlstm.training.recipes import BEST, Recipe
+from rlstm.training.recipes import BEST
+from rlstm.training.settings import Recipe
 
 RECIPES = [
     *(Recipe(batch_size=size) for size in (1, 4, 8, 25, 128, 1_024)),

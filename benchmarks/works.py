@@ -18,7 +18,8 @@ from rlstm.structure.nodes import Nodes
 from rlstm.training.dictionary import wordnet_task
 from rlstm.training.loop import Trainer
 from rlstm.training.predictor import Predictor
-from rlstm.training.recipes import BEST, RECIPES, Recipe
+from rlstm.training.recipes import BEST, RECIPES
+from rlstm.training.settings import Recipe
 from rlstm.training.targets import Scores
 from rlstm.training.task import Task
 from rlstm.training.tasks import sick_task, sst_task

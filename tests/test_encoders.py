@@ -14,7 +14,7 @@ from rlstm.structure import shapes
 from rlstm.structure.brackets import binarise, from_parents, spans
 from rlstm.structure.forest import Forest
 from rlstm.training.models import MODELS, Parts
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from tests import samples
 from tests.samples import DOGS, RELATIONS, STRUCTURES, batches, word_inputs
 

@@ -5,7 +5,7 @@ import rlstm
 from rlstm import InputError
 from rlstm.data import sst
 from rlstm.training.loop import Trainer
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.tasks import sst_task
 from tests import samples
 
@@ -61,6 +61,11 @@ def test_a_loss_at_every_labelled_node_and_sparse_updates(folder, tiny_pipeline,
     changed = (trainer.model.embedding.values != before).any(axis=1)
     words = np.array(trainer.model.blueprint.words)[changed]
     assert set(words) == set(trainer.task.splits.train.a[0].words)
+
+
+def test_the_mean_learns_from_whole_sentences_alone(folder, tiny_pipeline):
+    trainer = Trainer(sst_task(folder, str(tiny_pipeline)), Recipe(model="mean"))
+    assert len(trainer.train.forest.vectors(np.arange(3))) == 3
 
 
 @pytest.mark.parametrize(("classes", "labels"), [(2, ["positive", "negative"]), (5, ["4", "0"])])

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests import samples
 from tests.samples import CHECKOUT
 
 nbformat = pytest.importorskip("nbformat")
@@ -34,6 +35,21 @@ SLIPS = {
     "4.2": ("lr * np", "gradient * lr * np"),
     "4.3": ("h_l - ddifference", "h_l + ddifference"),
     "4.4": ("dU +=", "dU[:] ="),
+    "5.1": ("arange(n)", "unique(parent)"),
+    "5.2": ("(node[k], relation)", "node[k]"),
+    "5.3": ("3 * inner_nodes + edges", "4 * inner_nodes"),
+    "6.1": ("x - x.mean()", "x"),
+    "6.2": ("ddof=1", ""),
+    "6.3": ("np.ceil", "np.floor"),
+    "7.1": (" / (1 - p[:, 2])", ""),
+    "7.2": ("sorted(under)", "under"),
+    "7.3": ("head > root", "head >= root"),
+    "8.1": ("u * (u @ v) - v", "-v"),
+    "8.2": ("V / np.linalg.norm(V, axis=1, keepdims=True)", "V"),
+    "8.3": ("scores >", "scores <"),
+    "9.1": ('"right"', '"left"'),
+    "9.2": ("2 * dh * s", "dh * s"),
+    "9.3": ("all(", "any("),
 }
 
 
@@ -50,9 +66,22 @@ def shown_source(cells):
     return [o.data["text/markdown"] for o in outputs(cells) if "text/markdown" in o.get("data", {})]
 
 
+@pytest.fixture
+def small_data(data, english, tmp_path, monkeypatch):
+    """The first lines of SICK and SST, and a made-up WordNet."""
+    for path in [*data.glob("sick/SICK_*.txt"), *data.glob("sst/**/*.txt")]:
+        lines = path.read_text(encoding="utf-8").splitlines()[:150]
+        samples.write(tmp_path / "small" / path.relative_to(data), lines)
+    samples.write_wordnet(tmp_path / "small" / "wordnet")
+    monkeypatch.setenv("RLSTM_DATA", str(tmp_path / "small"))
+
+
 @NOTEBOOKS
 @pytest.mark.filterwarnings("ignore:Proactor event loop")  # pyzmq's, on Windows
-def test_a_notebook_runs_and_its_exercises_judge_answers(path, monkeypatch):
+def test_a_notebook_runs_and_its_exercises_judge_answers(path, monkeypatch, request):
+    if path.name[:2] in ("06", "07", "08"):
+        request.getfixturevalue("small_data")
+    monkeypatch.setenv("RLSTM_SMALL_COURSE", "1")
     committed, notebook = nbformat.read(path, 4), nbformat.read(path, 4)
     exercises = [cell for cell in committed.cells if "exercise" in cell.metadata.get("tags", [])]
     expected = []

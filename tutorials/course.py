@@ -1,15 +1,24 @@
-"""What the notebooks share: showing the library's source, a style for plots, and ``check``."""
+"""What the notebooks share: a style for plots, and ``show``, ``train``, ``claim`` and ``check``."""
 
 import inspect
+import os
 import textwrap
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib.pyplot as plt
 from exercises import EXERCISES, Unanswered, Wrong
 from IPython.display import Markdown
 
-from rlstm import GradientError
+from rlstm import GradientError, Model, load
+from rlstm.experiment.run import run
+from rlstm.training.recipes import recipe_for
+from rlstm.training.task import Task
+
+FULL = not os.environ.get("RLSTM_SMALL_COURSE")
+"""The tests set that variable, to run the notebooks on less data."""
 
 # Okabe and Ito's colours. Lines differ in their dashes too, so that none relies on colour alone.
 BLUE, ORANGE, GREEN, BLACK = "#0072B2", "#E69F00", "#009E73", "#000000"
@@ -35,6 +44,20 @@ def show(*definitions: Callable[..., Any]) -> Markdown:
     source = "\n".join(textwrap.dedent(inspect.getsource(item)) for item in definitions)
     path = definitions[0].__module__.replace(".", "/")
     return Markdown(f"From `{path}.py`:\n\n```python\n{source}```")
+
+
+def train(task: Task, recipe: str = "paper", **settings: Any) -> Model:
+    """As ``rlstm train`` does, but it keeps no folder."""
+    with TemporaryDirectory() as out:
+        done = run(task, recipe_for(task.name, recipe, False, {}, settings), out=Path(out))
+        model = load(out)
+    model.metrics = done.metrics
+    return model
+
+
+def claim(holds: object) -> None:
+    """What the text says of a result must be true, in a run of full size."""
+    assert holds or not FULL, "this run does not bear out the text"
 
 
 def check(exercise: str, answer: Callable[..., Any]) -> None:

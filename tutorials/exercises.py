@@ -9,10 +9,12 @@ from rlstm import DAG, Relations, Tree, TreeLSTM, check_backprop, check_gradient
 from rlstm.backend import Array
 from rlstm.data import roles
 from rlstm.network.activations import sigmoid
+from rlstm.network.cosine import cosine_loss
 from rlstm.network.engine import propagate
 from rlstm.network.losses import expected_score, softmax
 from rlstm.network.optimisers import Adagrad
 from rlstm.network.parameters import Parameter
+from rlstm.structure.forest import Forest
 
 Answer: TypeAlias = Callable[..., Any]
 EXERCISES: dict[str, Callable[[Answer], None]] = {}
@@ -176,3 +178,119 @@ def _a_recursive_network(answer: Answer) -> None:
         h[t] = np.tanh(W @ x[t - 1] + U @ h[[edge.child for edge in tree.incoming[t]]].sum(axis=0))
     _expect(_close(answer(tree, x, W, U)[0], h[tree.root.child]), "the root's h is wrong.")
     check_backprop(lambda *arrays: answer(tree, *arrays), inputs)
+
+
+@_exercise("5.1")
+def _a_sum_as_a_product(answer: Answer) -> None:
+    rows, parent, sums = _random(rows=(5, 3))["rows"], np.array([0, 0, 2, 3, 2]), np.zeros((5, 3))
+    np.add.at(sums, parent, rows)
+    _expect(_close(answer(rows, parent, 5), sums), "each of the n nodes needs its rows' sum, or 0.")
+
+
+@_exercise("5.2")
+def _distinct_subtrees(answer: Answer) -> None:
+    first, turned = roles.active("dog", "chase", "cat"), roles.active("cat", "chase", "dog")
+    mirrored = Tree(turned.words, turned.heads, ["det", "dobj", "root", "det", "nsubj"])
+    for trees in [first], [first, turned], [first, mirrored]:
+        forest = Forest(trees, Relations.found_in(trees), share=True)
+        got, true = answer(trees), forest.batch(np.arange(len(trees)))[0].n_nodes
+        _expect(got == true, f"{[tree.text for tree in trees]} have {true}, not {got}.")
+
+
+@_exercise("5.3")
+def _the_floor(answer: Answer) -> None:
+    for n, d, rows, inner, edges in (3, 2, 5, 0, 0), (300, 150, 160, 130, 300):
+        cell = TreeLSTM(n, d, np.random.default_rng(0)).weights()
+        uses = {"W": rows, "U": inner, "U_f": edges, "b": 0}
+        true = sum(array.size * uses.get(name, uses[name[0]]) for name, array in cell.items())
+        got = answer(n, d, rows, inner, edges)
+        _expect(got == true, f"it is {true:,}, not {got:,}. Which matrix does each edge need?")
+
+
+@_exercise("6.1")
+def _pearson(answer: Answer) -> None:
+    x, y = _random(x=(9,), y=(9,)).values()
+    _expect(_close(answer(x + 3, y), np.corrcoef(x, y)[0, 1]), "take each one's mean off first.")
+
+
+@_exercise("6.2")
+def _an_interval(answer: Answer) -> None:
+    got = answer(np.array([1.0, 5.0, 9.0]), np.array([0.0, 3.0, 6.0]), 3**0.5)
+    _expect(_close(got, (1, 3)), "use the differences' standard deviation, with n - 1 below.")
+
+
+@_exercise("6.3")
+def _enough_seeds(answer: Answer) -> None:
+    for gain, sd, true in (0.003, 0.0047, 10), (0.001, 0.0047, 89), (0.01, 0.009, 4):
+        got = answer(gain, sd)
+        _expect(got == true, f"for gain={gain} and sd={sd} it takes {true}, not {got}.")
+
+
+@_exercise("7.1")
+def _two_classes(answer: Answer) -> None:
+    p = np.array([[0.1, 0.0, 0.6, 0.2, 0.1], [0.2, 0.2, 0.2, 0.2, 0.2]])
+    _expect(_close(answer(p), [0.75, 0.5]), "divide by the share that is not neutral.")
+
+
+@_exercise("7.2")
+def _a_phrase(answer: Answer) -> None:
+    tree = roles.passive("dog", "chase", "cat")
+    for t, true in (1, tree.words[:1]), (7, tree.words[4:]), (4, tree.words):
+        _expect(tuple(got := answer(tree, t)) == true, f"under word {t} lies {true}, not {got}.")
+
+
+@_exercise("7.3")
+def _a_negation(answer: Answer) -> None:
+    relations = ["nsubj", "root", "advmod", "acomp"]
+    got = answer(Tree(["It", "is", "very", "good"], [2, 0, 4, 2], relations))
+    _expect(isinstance(got, Tree) and got.text == "It is not very good", "return the new Tree.")
+    _expect(got.heads == [2, 0, 2, 5, 2], f"the heads are {got.heads}. Which words moved?")
+    _expect(got.relations == [*relations[:2], "neg", *relations[2:]], "look at the relations.")
+
+
+@_exercise("8.1")
+def _the_cosine(answer: Answer) -> None:
+    y, v = _random(y=(4,), v=(4,)).values()
+    check_gradients(lambda: cosine_loss(y[None], v[None])[0], {"y": y}, {"y": answer(y.copy(), v)})
+
+
+@_exercise("8.2")
+def _the_middle(answer: Answer) -> None:
+    V = _random(V=(5, 4))["V"] * np.arange(1, 6)[:, None]
+    y = np.tile(answer(V.copy()), (5, 1))
+    flat = _close(cosine_loss(y, V)[1].sum(axis=0), np.zeros(4))
+    _expect(flat and cosine_loss(y, V)[0] < 1, "another direction is better. Do lengths count?")
+
+
+@_exercise("8.3")
+def _reciprocal_ranks(answer: Answer) -> None:
+    scores = np.array([[0.9, 0.1, 0.5, 0.2], [0.3, 0.1, 0.4, 0.2]])
+    got = answer(scores, np.array([0, 1]))
+    _expect(_close(got, 0.625), f"ranks 1 and 4 give 0.625, not {got}.")
+
+
+@_exercise("9.1")
+def _a_subtraction(answer: Answer) -> None:
+    graphs, x = [answer("x", "y"), answer("y", "x")], _random(x=(2,), y=(2,), minus=(2,))
+    _expect(all(isinstance(graph, DAG) for graph in graphs), "return an rlstm.Tree or DAG.")
+    _expect(all(sorted(graph.words) == sorted(x) for graph in graphs), "use just three nodes.")
+    _expect(graphs[0].words[graphs[0].root.child - 1] == "minus", "'minus' must be the root.")
+    encoder = TreeLSTM(2, 4, np.random.default_rng(0), Relations.found_in(graphs))
+    a, b = (encoder.encode(g, np.array([x[word] for word in g.words])) for g in graphs)
+    _expect(not _close(a, b), "x - y and y - x get one vector. The model never sees an order.")
+
+
+@_exercise("9.2")
+def _a_signed_gate(answer: Answer) -> None:
+    inputs = _random(s=(3,), r=(3,))
+    s, r = inputs.values()
+    _expect(_close(answer(s, r)[0], (2 * r - 1) * s), "the message is wrong.")
+    check_backprop(answer, inputs)
+
+
+@_exercise("9.3")
+def _a_circuit(answer: Answer) -> None:
+    wires = [(1, 3, "plain"), (2, 3, "plain"), (1, 4, "not"), (2, 4, "not")]
+    for a, b in (0, 0), (0, 1), (1, 0), (1, 1):
+        xor = DAG([str(a), str(b), "and", "and", "and"], [*wires, (3, 5, "not"), (4, 5, "not")])
+        _expect(answer(xor) == a ^ b, f"a circuit for XOR must give {a ^ b} for {a} and {b}.")

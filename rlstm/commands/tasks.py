@@ -13,7 +13,8 @@ from rlstm.errors import InputError
 from rlstm.structure.graph import Tree
 from rlstm.training.dictionary import wordnet_task
 from rlstm.training.models import MODELS
-from rlstm.training.recipes import CHOICES, RECIPES, Recipe
+from rlstm.training.recipes import RECIPES
+from rlstm.training.settings import CHOICES, Recipe
 from rlstm.training.task import Task
 from rlstm.training.tasks import OWN_TASKS, own_task, roles_task, sick_task, sst_task
 

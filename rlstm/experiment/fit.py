@@ -18,7 +18,8 @@ from rlstm.model.sources import Sources
 from rlstm.parallel import workers
 from rlstm.training.loop import Trainer
 from rlstm.training.predictor import Predictor
-from rlstm.training.recipes import Recipe, recipe_for
+from rlstm.training.recipes import recipe_for
+from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 from rlstm.training.tasks import OWN_TASKS, own_task
 

@@ -9,7 +9,7 @@ from rlstm.data.files import write_json
 from rlstm.errors import InputError
 from rlstm.model.saved import CONFIG, WEIGHTS, config_of, read_config
 from rlstm.training.blueprint import Blueprint
-from rlstm.training.recipes import SETTINGS
+from rlstm.training.settings import SETTINGS
 
 CHECKPOINT, METRICS, CURVES = "checkpoint.safetensors", "metrics.json", "curves.png"
 MEMBER = "member-{}"

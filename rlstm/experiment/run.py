@@ -20,7 +20,7 @@ from rlstm.parallel import workers
 from rlstm.progress import log
 from rlstm.training.loop import Diverged, Epoch, Trainer
 from rlstm.training.predictor import Predictor
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 
 

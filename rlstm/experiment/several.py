@@ -18,7 +18,7 @@ from rlstm.model.saved import read_model, write_model
 from rlstm.progress import log
 from rlstm.training.ensemble import Ensemble
 from rlstm.training.loop import Diverged
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 
 Files: TypeAlias = dict[str, bytes]

@@ -16,7 +16,7 @@ from rlstm.training.blueprint import ARITY, Blueprint
 from rlstm.training.ensemble import Ensemble
 from rlstm.training.headwords import Headwords
 from rlstm.training.predictor import Predictor
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.targets import Labels, Scores, Target
 from rlstm.version import __version__
 

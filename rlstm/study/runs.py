@@ -14,7 +14,8 @@ from rlstm.experiment.folder import CHECKPOINT, CURVES, METRICS
 from rlstm.experiment.several import train_each
 from rlstm.model.saved import CONFIG, read_config
 from rlstm.training.loop import Diverged
-from rlstm.training.recipes import RECIPES, Recipe, recipe_for
+from rlstm.training.recipes import RECIPES, recipe_for
+from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 
 _DATA, _DIVERGED = "data.sha256", "diverged.txt"

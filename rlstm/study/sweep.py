@@ -12,7 +12,8 @@ from rlstm.experiment.curves import METRIC_NAMES
 from rlstm.study.runs import Result, Runs, scores
 from rlstm.study.statistics import paired, spread, table
 from rlstm.training.loop import Diverged
-from rlstm.training.recipes import Recipe, recipe_for, unused
+from rlstm.training.recipes import recipe_for, unused
+from rlstm.training.settings import Recipe
 
 MAX_RUNS = 10_000
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.targets import Target
 
 ARITY = {"single": 1, "projection": 1, "symmetric": 2, "ordered": 2}

@@ -21,7 +21,7 @@ from rlstm.structure.shapes import Words
 from rlstm.training.batches import Prepared
 from rlstm.training.objective import Objective
 from rlstm.training.predictor import Predictor
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 
 _PREDICTION_BATCH = 128  # examples

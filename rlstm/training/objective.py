@@ -12,7 +12,7 @@ from rlstm.network.cosine import VECTOR_LOSSES
 from rlstm.structure.forest import Forest
 from rlstm.training.headwords import Headwords
 from rlstm.training.predictor import Compare
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 
 

@@ -20,7 +20,7 @@ from rlstm.structure.relations import Relations
 from rlstm.structure.shapes import Words
 from rlstm.structure.universal import to_universal
 from rlstm.training.blueprint import Blueprint
-from rlstm.training.recipes import Recipe
+from rlstm.training.settings import Recipe
 from rlstm.training.targets import Labels, Scores, Target
 
 _WITHOUT_DOWNLOADS = (
@@ -76,7 +76,11 @@ class Task:
             extra = list(Examples(extra).with_sentences(convert).rows)
         vectors = replace(self.vectors, folded=recipe.case == "folded")
         second = self.second if recipe.second_loss else None
-        return replace(self, splits=splits, extra=extra, vectors=vectors, second=second)
+        # A mean cannot tell a sentence from a word, and would learn to call every sentence neutral.
+        phrases = {} if recipe.model == "mean" else self.phrases
+        return replace(
+            self, splits=splits, phrases=phrases, extra=extra, vectors=vectors, second=second
+        )
 
     def blueprint(self, recipe: Recipe) -> Blueprint:
         graphs = self.splits.train.sentences + Examples(self.extra).sentences
