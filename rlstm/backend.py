@@ -8,7 +8,7 @@ backends see the same ones.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from rlstm.errors import InputError
 from rlstm.threads import OWN_THREADS
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 """An array of either backend."""
 
 BACKENDS = ("numpy", "cupy")

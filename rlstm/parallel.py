@@ -13,11 +13,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from rlstm.errors import InputError
-
-Result = TypeVar("Result")
 
 MAX_JOBS = 1_024
 
@@ -54,7 +52,7 @@ def has_workers() -> bool:
     return _workers.get() is not None
 
 
-def map(
+def map[Result](
     function: Callable[[Any, Any], Result], shared: Any, items: Iterable[Any], together: int = 1
 ) -> Iterator[Result]:
     """``function(shared, item)`` for each item. A worker gets so many ``together``.
@@ -109,8 +107,7 @@ def _executor(chosen: _Workers, shared: bytes) -> Iterator[tuple[Callable[..., A
             "A script that uses jobs needs the guard `if __name__ == '__main__':`"
         ) from error
     except BaseException:
-        for process in vars(pool)["_processes"].values():  # or they would finish their runs first
-            process.terminate()
+        pool.terminate_workers()  # or they would finish their runs first
         raise
     finally:
         pool.shutdown(cancel_futures=True)

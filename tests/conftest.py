@@ -85,6 +85,16 @@ def english():
         pytest.skip(f"needs the spaCy pipeline {pipelines.DEFAULT} installed")
 
 
+@pytest.fixture
+def small_data(data, english, tmp_path, monkeypatch):
+    """The first lines of SICK and SST, and a made-up WordNet."""
+    for path in [*data.glob("sick/SICK_*.txt"), *data.glob("sst/**/*.txt")]:
+        lines = path.read_text(encoding="utf-8").splitlines()[:150]
+        samples.write(tmp_path / "small" / path.relative_to(data), lines)
+    samples.write_wordnet(tmp_path / "small" / "wordnet")
+    monkeypatch.setenv("RLSTM_DATA", str(tmp_path / "small"))
+
+
 @pytest.fixture(scope="session")
 def tiny_pipeline(tmp_path_factory):
     pytest.importorskip("spacy")

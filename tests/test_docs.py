@@ -1,30 +1,73 @@
 import re
+import shlex
+from pathlib import Path
 
 import pytest
 
+from tests import samples
 from tests.samples import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-PAGES += sorted(CHECKOUT.glob("tutorials/*.md")) + sorted(CHECKOUT.glob("tutorials/*.ipynb"))
+MANUAL = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = MANUAL + sorted([*CHECKOUT.glob("tutorials/*.md"), *CHECKOUT.glob("tutorials/*.ipynb")])
+PRINTED = {
+    "README.md": ["['good']"],
+    "python.md": ["['good'] ['bad', 'good']", "wrong gradient for W\n"],
+}
 
 
-def run_examples(page):
-    text, names = (CHECKOUT / "docs" / page).read_text(encoding="utf-8"), {}
-    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def commands(page):
+    lines = re.split(r"\n| && ", "".join(blocks(page, "sh")))
+    lines = [line.replace("python -m rlstm.", "rlstm ").split(" > ")[0] for line in lines]
+    own = [shlex.split(line)[1:] for line in lines if line.startswith("rlstm ")]
+    return [args for args in own if not {"reproduce", "--scheduler"} & set(args)]
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@each([page for page in MANUAL if blocks(page, "python")])
+def test_the_python_examples(page, english, capsys):
+    names = {}
+    for example in blocks(page, "python"):
         exec(example, names)
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in PRINTED.get(page.name, []))
 
 
-def test_the_examples_of_the_network(capsys):
-    run_examples("network.md")
-    assert capsys.readouterr().out.startswith("wrong gradient for W\n")
+@each([page for page in MANUAL if commands(page)])
+def test_the_commands(page, small_data, cli):
+    texts = [a for a, _, _ in samples.pairs("train")]
+    for name in "reviews.csv", "held-back.csv":
+        samples.write(Path(name), ["text,label", *(f"{t},{'dog' in t}" for t in texts)])
+    samples.write(Path("new.txt"), texts)
+    samples.write(Path("glossary.txt"), [f"{word}: {text}" for text, word in samples.glossary()])
+    earlier = commands(CHECKOUT / "docs" / "your-data.md")[:1] * (page.name == "analysis.md")
+    for args in earlier + commands(page):
+        shorter = ["--epochs", 1] * (args[0] in ("train", "sweep"))
+        result = cli(*args, *shorter, *["--seeds", 2] * (args[0] == "sweep"))
+        assert result.status == 0, (args, result.err)
 
 
-def test_the_examples_on_your_data(english, capsys):
-    run_examples("your-data.md")
-    assert capsys.readouterr().out.startswith("['good'] ['bad', 'good']")
+def test_each_equation_has_the_function_and_the_tests_that_its_row_names():
+    text = (CHECKOUT / "docs" / "mathematics.md").read_text(encoding="utf-8")
+    named = re.findall(r"`([\w/]+\.py)::(\w+)`", text)
+    assert len(named) > 50
+    for file, name in named:
+        path = CHECKOUT / ("tests" if file.startswith("test_") else "rlstm") / file
+        assert re.search(rf"(def|class) {name}\b", path.read_text(encoding="utf-8")), name
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each(PAGES)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    text = page.read_text(encoding="utf-8")
+    for file, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", text):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

@@ -85,7 +85,8 @@ def test_odd_shapes_and_an_odd_relation_encode_but_another_scheme_is_refused(fit
         model.encode([foreign] * 2)
 
 
-def test_memory_grows_only_by_the_output(fit):
+def test_memory_grows_only_by_the_output(fit, monkeypatch):
+    monkeypatch.setattr("rlstm.model.model._CHUNK", 300)
     model, peaks = fit(*tree_pairs()), []
     for n in 600, 600, 6_000:
         tracemalloc.start()

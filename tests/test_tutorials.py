@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from tests import samples
 from tests.samples import CHECKOUT
 
 nbformat = pytest.importorskip("nbformat")
@@ -64,16 +63,6 @@ def verdicts(cells):
 
 def shown_source(cells):
     return [o.data["text/markdown"] for o in outputs(cells) if "text/markdown" in o.get("data", {})]
-
-
-@pytest.fixture
-def small_data(data, english, tmp_path, monkeypatch):
-    """The first lines of SICK and SST, and a made-up WordNet."""
-    for path in [*data.glob("sick/SICK_*.txt"), *data.glob("sst/**/*.txt")]:
-        lines = path.read_text(encoding="utf-8").splitlines()[:150]
-        samples.write(tmp_path / "small" / path.relative_to(data), lines)
-    samples.write_wordnet(tmp_path / "small" / "wordnet")
-    monkeypatch.setenv("RLSTM_DATA", str(tmp_path / "small"))
 
 
 @NOTEBOOKS

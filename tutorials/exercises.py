@@ -1,7 +1,7 @@
 """The tests behind ``check``, one for each exercise. Reading them may spoil a few."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from rlstm.network.optimisers import Adagrad
 from rlstm.network.parameters import Parameter
 from rlstm.structure.forest import Forest
 
-Answer: TypeAlias = Callable[..., Any]
+type Answer = Callable[..., Any]
 EXERCISES: dict[str, Callable[[Answer], None]] = {}
 
 _DAG = DAG(list("abcde"), [(1, 2, "x"), (2, 3, "x"), (2, 5, "y"), (4, 5, "x"), (5, 3, "y")])

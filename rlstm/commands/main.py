@@ -8,11 +8,11 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from rlstm import __version__
 from rlstm.commands import apply, relations, reproduce, sweep, train
 from rlstm.errors import InputError
 from rlstm.parallel import workers
 from rlstm.progress import log
+from rlstm.version import __version__
 
 
 class _Parser(argparse.ArgumentParser):

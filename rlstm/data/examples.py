@@ -118,7 +118,7 @@ def hold_out(examples: Examples, seed: int, by_label: bool) -> tuple[Examples, E
         positions.append((seen[label] + 0.5) / sizes[label])
         seen[label] += 1
     left, held = Counter(labels), set[int]()
-    for j in np.argsort(positions, kind="stable"):
+    for j in np.argsort(positions, kind="stable").tolist():
         if len(held) >= max(2, round(HELD_OUT * len(rows))):
             break
         taken = Counter(labels[k] for k in groups[j])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from rlstm import parallel
 from rlstm.backend import Array
@@ -18,7 +18,7 @@ from rlstm.memory import without_cycles
 from rlstm.progress import bar, log
 from rlstm.structure.graph import Tree
 
-Columns: TypeAlias = tuple[list[str], list[int], list[str]]
+type Columns = tuple[list[str], list[int], list[str]]
 
 SCHEME = "spacy-1"
 """Names the way in which a text becomes a tree. A change to that way needs a new name."""

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -70,11 +71,10 @@ def _manifest() -> Path:
 
 
 def _is_whole() -> bool:
-    try:
+    with suppress(OSError, ValueError):
         sizes = json.loads(_manifest().read_text(encoding="utf-8"))
         return all((_unpacked() / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
-        return False
+    return False
 
 
 def _unpack() -> Path:

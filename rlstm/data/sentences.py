@@ -3,15 +3,13 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from rlstm.data.examples import Examples, Row
 from rlstm.errors import InputError
 from rlstm.structure.graph import DAG, MAX_WORDS, ROOT, Tree
 
 MAX_LETTERS = 200_000
-
-Item = TypeVar("Item")
 
 
 def clean_text(text: str, place: str) -> str:
@@ -106,7 +104,9 @@ def examples_of(inputs: Any, targets: Any, arity: int | None, noun: str = "input
     return Examples(rows).with_targets(values)
 
 
-def chunks(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def chunks[Item](
+    items: Iterable[Item], size: Callable[[Item], int], most: int
+) -> Iterator[list[Item]]:
     """Consecutive items whose sizes add up to about ``most``."""
     chunk: list[Item] = []
     total = 0

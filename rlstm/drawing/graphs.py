@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from rlstm.drawing.picture import Picture, own_style
 from rlstm.errors import InputError
 from rlstm.structure.graph import DAG, ROOT, Edge
 
-Values: TypeAlias = Sequence[float] | Array | Mapping[Any, float]
+type Values = Sequence[float] | Array | Mapping[Any, float]
 
 MAX_EDGES = 150
 

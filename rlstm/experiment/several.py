@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from rlstm.training.loop import Diverged
 from rlstm.training.settings import Recipe
 from rlstm.training.task import Task
 
-Files: TypeAlias = dict[str, bytes]
+type Files = dict[str, bytes]
 
 
 def train(

@@ -7,7 +7,7 @@ copied into the same arrays. The weights are read where they are, and their grad
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from rlstm.network.encoder import TreeLSTM
 from rlstm.network.parameters import Layer
 from rlstm.structure.schedule import Plan, Schedule
 
-Pass: TypeAlias = tuple[Array, Callable[..., Array | None]]
+type Pass = tuple[Array, Callable[..., Array | None]]
 
 _MOST_LEVELS = 128
 _MOST_WORK = 1_000_000

@@ -7,17 +7,17 @@ becomes on the way to one parent, and its first array is the hidden state h. Bot
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from rlstm.backend import Array, xp_of
 from rlstm.network.linear import Linear, Recurrent
 from rlstm.network.parameters import Layer
 from rlstm.structure.schedule import Groups, Level, Schedule
 
-Arrays: TypeAlias = Sequence[Array]
-LeafBackprop: TypeAlias = Callable[[Arrays], Arrays]
-NodeBackprop: TypeAlias = Callable[[Arrays], tuple[Arrays, Arrays]]
-EdgeBackprop: TypeAlias = Callable[[Arrays], tuple[Arrays, Array | float]]
+type Arrays = Sequence[Array]
+type LeafBackprop = Callable[[Arrays], Arrays]
+type NodeBackprop = Callable[[Arrays], tuple[Arrays, Arrays]]
+type EdgeBackprop = Callable[[Arrays], tuple[Arrays, Array | float]]
 
 
 class Cell(Layer, ABC):

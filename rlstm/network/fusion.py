@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from rlstm.backend import NUMPY, Array, Backend, backend_of
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def fused(function: Function) -> Function:
+def fused[Function: Callable[..., Any]](function: Function) -> Function:
     """For a cell's ``leaf(Wx)`` or ``edge(state, r)``, if they are elementwise and ignore ``self``.
 
     The backward kernel computes the forward values again, which is cheaper than storing them.

@@ -1,14 +1,14 @@
 """Parameters: their values, gradients and names, and the one buffer that holds them all."""
 
 from collections.abc import Iterator
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from rlstm.backend import NUMPY, Array, Backend, xp_of
 
-Symbols: TypeAlias = str | list[str]
+type Symbols = str | list[str]
 
 
 class Parameter:

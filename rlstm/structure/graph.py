@@ -4,7 +4,7 @@ import copy
 import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 from rlstm.errors import InputError
 
@@ -13,7 +13,7 @@ ROOT = 0
 
 MAX_WORDS = 10_000
 
-Brackets: TypeAlias = tuple[tuple[int, int], ...]
+type Brackets = tuple[tuple[int, int], ...]
 
 _WHOLE = (int, Integral)  # The first is much faster to test for.
 
@@ -79,7 +79,7 @@ class DAG:
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """In a notebook, a graph shows as a picture, unless it is too large for one."""
-        from rlstm.drawing.graphs import MAX_EDGES, draw  # the one import that points upwards
+        from rlstm.drawing.graphs import MAX_EDGES, draw
 
         return draw(self)._repr_mimebundle_(**options) if len(self.edges) <= MAX_EDGES else {}
 

@@ -1,12 +1,11 @@
 """The nodes of a forest while it is being built. Equal nodes get one number."""
 
 from functools import cache
-from typing import TypeAlias
 
 from rlstm.structure.graph import DAG
 from rlstm.structure.relations import Relations
 
-Link: TypeAlias = tuple[int, int]
+type Link = tuple[int, int]
 """A node, and the number of the relation on the edge that leaves it."""
 
 

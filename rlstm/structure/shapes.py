@@ -6,16 +6,15 @@ and then those of its parts that are ``wanted``.
 
 from collections.abc import Callable, Container, Iterable
 from functools import partial
-from typing import TypeAlias
 
 from rlstm.structure.brackets import brackets_of, spans
 from rlstm.structure.graph import DAG, Edge
 from rlstm.structure.nodes import Link, Nodes
 
-Words: TypeAlias = tuple[str, ...]
-Phrase: TypeAlias = tuple[Words, tuple[Link, ...]]
+type Words = tuple[str, ...]
+type Phrase = tuple[Words, tuple[Link, ...]]
 """Its words, and the links whose hidden states, side by side, are its vector."""
-Shape: TypeAlias = Callable[[DAG, Nodes, Container[Words]], list[Phrase]]
+type Shape = Callable[[DAG, Nodes, Container[Words]], list[Phrase]]
 
 POSITIONS = ("l1", "l2", "l3", "r1", "r2", "r3")
 """A child is its head's nearest on the left, second nearest, or further; or so on the right."""

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from rlstm.model.search import cosine
 from rlstm.study.svm import f1_scores, train_svm
 from rlstm.training.targets import pearson, spearman
 
-Rows: TypeAlias = dict[str, dict[str, float]]
+type Rows = dict[str, dict[str, float]]
 
 _COSTS = (0.001, 0.01, 0.1)
 _POLARITIES = {"5-label": np.arange(5), "3-label": np.array([0, 0, 1, 2, 2])}

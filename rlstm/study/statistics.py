@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from rlstm.backend import Array
 
-Sample: TypeAlias = Sequence[float] | Array
+type Sample = Sequence[float] | Array
 
 
 def spread(values: Sample, digits: int = 4) -> str:

@@ -1,7 +1,6 @@
 """The word vectors that a model holds, and how a batch reads and tunes them."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from rlstm.backend import Array, backend_of
 from rlstm.network.optimisers import Optimiser
 from rlstm.structure.schedule import Groups
 
-Lookup: TypeAlias = Callable[[Sequence[str]], Array]
+type Lookup = Callable[[Sequence[str]], Array]
 """Gives the pretrained vectors of words that training did not see."""
 
 

@@ -1,7 +1,7 @@
 """The whole network: word vectors, one encoder for every sentence (section 5.1), and a head."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from rlstm.training.embedding import Embedding
 from rlstm.training.headwords import Headwords
 from rlstm.training.models import MODELS, Parts
 
-Compare: TypeAlias = Callable[[Array], tuple[Array, Array]]
+type Compare = Callable[[Array], tuple[Array, Array]]
 
 _ALIGNER_SHARE = 2 / 3
 

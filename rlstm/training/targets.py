@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -146,7 +146,7 @@ class Labels:
         return {"accuracy": sum(x == y for x, y in zip(predicted, true, strict=True)) / len(true)}
 
 
-Target: TypeAlias = Scores | Labels | Headwords
+type Target = Scores | Labels | Headwords
 
 
 # scipy.stats has both of these, but importing it takes as long as two epochs.
