@@ -48,8 +48,7 @@ def test_the_commands(page, small_data, cli):
     samples.write(Path("glossary.txt"), [f"{word}: {text}" for text, word in samples.glossary()])
     earlier = commands(CHECKOUT / "docs" / "your-data.md")[:1] * (page.name == "analysis.md")
     for args in earlier + commands(page):
-        shorter = ["--epochs", 1] * (args[0] in ("train", "sweep"))
-        result = cli(*args, *shorter, *["--seeds", 2] * (args[0] == "sweep"))
+        result = cli(*args, *{"train": ["--epochs", 1], "sweep": ["--seeds", 2]}.get(args[0], []))
         assert result.status == 0, (args, result.err)
 
 
