@@ -107,7 +107,7 @@ def compare(task: str, train: Rows, test: Rows, seed: int) -> dict[str, list[flo
     (x, y), (x_test, truth), n = zip(*train, strict=True), zip(*test, strict=True), len(train)
     linear, truth = GridSearchCV(Ridge(), {"alpha": [0.1, 1, 10]}, cv=3), np.array(truth, float)
     if task == "classify":
-        grid = {"C": [1, 10, 100] if n < 10_000 else [1], "class_weight": [None, "balanced"]}
+        grid = {"alpha": [1, 0.1, 0.01] if n < 10_000 else [1], "class_weight": [None, "balanced"]}
         linear = GridSearchCV(LogisticRegression(max_iter=300), grid, scoring="f1_macro", cv=3)
     models = (rlstm.fit(x, y, task, seed=seed, recipe=recipe) for recipe in (None, "paper"))
     best, paper = (measures(model, x_test, truth, task) for model in models)

@@ -265,8 +265,8 @@ def _the_middle(answer: Answer) -> None:
 @_exercise("8.3")
 def _reciprocal_ranks(answer: Answer) -> None:
     scores = np.array([[0.9, 0.1, 0.5, 0.2], [0.3, 0.1, 0.4, 0.2]])
-    got = answer(scores, np.array([0, 1]))
-    _expect(_close(got, 0.625), f"ranks 1 and 4 give 0.625, not {got}.")
+    got = answer(scores, np.array([0, 0]))
+    _expect(_close(got, 0.75), f"ranks 1 and 2 give 0.75, not {got}.")
 
 
 @_exercise("9.1")

@@ -73,7 +73,7 @@ def train_each(
     task: Task, runs: Mapping[Path, Recipe], backend: Backend
 ) -> Iterator[tuple[Path, Diverged | None]]:
     """Train each folder's run to its end, from where it stands. Gives each one as it is done."""
-    if not parallel.has_workers() or len(runs) == 1:
+    if not parallel.has_workers() or len(runs) <= 1:
         for folder, recipe in runs.items():
             log.info("Training %s", folder)
             yield folder, _attempt(task, recipe, backend, folder)

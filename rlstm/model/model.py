@@ -177,7 +177,7 @@ def _compute(method: str, model: Model, chunk: list[Row]) -> Array:
         return partial(getattr(predictor, method), one_batch(predictor, own, arity, sources.table))
 
     with backend.tuned(1, model.dim), np.errstate(all="ignore"):
-        parts = [work(0, n)] if n < 64 else [backend.start(work(0, n // 2)), work(n // 2, n)]
+        parts = [work(0, n)] if n < 100 else [backend.start(work(0, n // 2)), work(n // 2, n)]
         result = np.concatenate([backend.to_host(part()) for part in parts[::-1]][::-1])
     if not (finite := np.isfinite(result).all(axis=1)).all():
         place = chunk[finite.argmin()].place
