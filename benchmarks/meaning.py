@@ -1,12 +1,13 @@
-"""SICK relatedness, role sensitivity, speed and size: of saved models, and of all-MiniLM-L6-v2.
+"""Relatedness, role sensitivity, speed and size: of saved models, and of all-MiniLM-L6-v2.
 
     python benchmarks/meaning.py MODEL... [--minilm] [--timed]
 
 The MODELs are seeds of one ``train sick``. ``--minilm`` needs sentence-transformers, and downloads
-that model.
+that model. RLSTM_DATA holds ``sts2014/``.
 """
 
 import argparse
+import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ import numpy as np
 from role_cases import cases
 
 import rlstm
+from rlstm.data import sts
 from rlstm.model.search import cosine
 from rlstm.network.losses import softmax
 from rlstm.study.benchmarks import sick_pairs
@@ -30,7 +32,10 @@ def figures(score: Score, way: str) -> dict[str, float]:
     """A role case is right if the passive scores above both the swap and the swap's passive."""
     test, (active, *others) = sick_pairs(None), zip(*cases("test"), strict=True)
     passive, swap, both = (score(active, other) for other in others)
+    sets = sts.read(Path(os.environ["RLSTM_DATA"], "sts2014")).values()
+    elsewhere = [pearson(score(own.a, own.b), np.array(own.targets)) for own in sets]
     return {
+        f"STS 2014 mean Pearson, {way}": np.mean(elsewhere),
         f"SICK Pearson, {way}": pearson(score(test.a, test.b), np.array(test.targets)),
         f"roles right, {way}": np.mean(passive > np.maximum(swap, both)),
     }
