@@ -3,11 +3,10 @@
     python benchmarks/meaning.py MODEL... [--minilm] [--timed]
 
 The MODELs are seeds of one ``train sick``. ``--minilm`` needs sentence-transformers, and downloads
-that model. RLSTM_DATA holds ``sts2014/``.
+that model.
 """
 
 import argparse
-import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,10 +15,9 @@ import numpy as np
 from role_cases import cases
 
 import rlstm
-from rlstm.data import sts
 from rlstm.model.search import cosine
 from rlstm.network.losses import softmax
-from rlstm.study.benchmarks import sick_pairs
+from rlstm.study.benchmarks import sick_pairs, sts_sets
 from rlstm.study.statistics import spread, table
 from rlstm.training.targets import pearson
 
@@ -32,7 +30,7 @@ def figures(score: Score, way: str) -> dict[str, float]:
     """A role case is right if the passive scores above both the swap and the swap's passive."""
     test, (active, *others) = sick_pairs(None), zip(*cases("test"), strict=True)
     passive, swap, both = (score(active, other) for other in others)
-    sets = sts.read(Path(os.environ["RLSTM_DATA"], "sts2014")).values()
+    sets = sts_sets(None).values()
     elsewhere = [pearson(score(own.a, own.b), np.array(own.targets)) for own in sets]
     return {
         f"STS 2014 mean Pearson, {way}": np.mean(elsewhere),

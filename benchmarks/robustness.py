@@ -2,7 +2,7 @@
 
     python benchmarks/robustness.py [SET ...] [--seeds N]
 
-RLSTM_DATA holds ``sts2014/`` and ``sst/``. The seed draws the training rows. scikit-learn gets
+RLSTM_DATA holds ``sst/``. The seed draws the training rows. scikit-learn gets
 TF-IDF, mean word vectors, and the two together, and whichever does best on the test rows counts.
 """
 
@@ -26,6 +26,7 @@ from rlstm.data import sst, sts
 from rlstm.data.parser import Parser
 from rlstm.data.pipelines import DEFAULT
 from rlstm.data.vectors import load_vectors
+from rlstm.study.benchmarks import sts_sets
 from rlstm.study.statistics import spread, table
 from rlstm.training.targets import pearson
 
@@ -34,7 +35,7 @@ Draw = Callable[[Rows, int], Rows]
 
 
 def pairs(names: list[str], n: int, draw: Draw) -> tuple[str, Rows, Rows]:
-    sets = sts.read(Path(os.environ["RLSTM_DATA"], "sts2014"))
+    sets = sts_sets(None)
     rows = [(row.sentences, row.target) for name in names for row in sets[name].rows]
     rows = draw(rows, len(rows))
     return "pairs", rows[:n], rows[n:]

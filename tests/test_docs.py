@@ -10,8 +10,8 @@ from tests.samples import CHECKOUT
 MANUAL = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 PAGES = MANUAL + sorted([*CHECKOUT.glob("tutorials/*.md"), *CHECKOUT.glob("tutorials/*.ipynb")])
 PRINTED = {
-    "README.md": ["['good']"],
-    "python.md": ["['good'] ['bad', 'good']", "wrong gradient for W\n"],
+    "README.md": r"\['good'\]",
+    "python.md": r"\['good'\] \['bad', 'good'\].*\nwrong gradient for W\n",
 }
 
 
@@ -35,8 +35,7 @@ def test_the_python_examples(page, english, capsys):
     names = {}
     for example in blocks(page, "python"):
         exec(example, names)
-    printed = capsys.readouterr().out
-    assert all(text in printed for text in PRINTED.get(page.name, []))
+    assert re.match(PRINTED.get(page.name, ""), capsys.readouterr().out, re.DOTALL)
 
 
 @each([page for page in MANUAL if commands(page)])
@@ -64,7 +63,7 @@ def test_each_equation_has_the_function_and_the_tests_that_its_row_names():
 @each(PAGES)
 def test_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
-    for file, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", text):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?", text):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:

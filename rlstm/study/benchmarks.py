@@ -28,7 +28,7 @@ class Scored(NamedTuple):
 
 
 def sts14(model: Model, data: Path | None = None) -> Scored:
-    sets = sts.read(_folder(data, "sts2014", sts.FILES))
+    sets = sts_sets(data)
     scores = similarities(model, Examples([row for own in sets.values() for row in own.rows]))
     parts = np.split(scores, np.cumsum(list(map(len, sets.values())))[:-1])
     rows = {name: _agreement(y, sets[name].targets) for name, y in zip(sets, parts, strict=True)}
@@ -69,6 +69,10 @@ BENCHMARKS: dict[str, Callable[[Model, Path | None], Scored]] = {
     "polarity": polarity,
 }
 FOLDERS = {"sts14": "sts2014", "sick": "sick", "polarity": "sst"}
+
+
+def sts_sets(data: Path | None) -> dict[str, Examples]:
+    return sts.read(_folder(data, "sts2014", sts.FILES))
 
 
 def sick_pairs(data: Path | None, target: str = "relatedness") -> Examples:

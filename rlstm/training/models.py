@@ -68,6 +68,11 @@ class Encoder(NamedTuple):
         return self.shape is shapes.dependency
 
     @property
+    def learns_from_phrases(self) -> bool:
+        """A bag cannot tell a sentence from a word, and would call every sentence neutral."""
+        return self.shape is not shapes.bag
+
+    @property
     def is_gated(self) -> bool:
         return self.is_lstm and self.edges == "relations"
 

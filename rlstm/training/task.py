@@ -20,6 +20,7 @@ from rlstm.structure.relations import Relations
 from rlstm.structure.shapes import Words
 from rlstm.structure.universal import to_universal
 from rlstm.training.blueprint import Blueprint
+from rlstm.training.models import MODELS
 from rlstm.training.settings import Recipe
 from rlstm.training.targets import Labels, Scores, Target
 
@@ -76,8 +77,7 @@ class Task:
             extra = list(Examples(extra).with_sentences(convert).rows)
         vectors = replace(self.vectors, folded=recipe.case == "folded")
         second = self.second if recipe.second_loss else None
-        # A mean cannot tell a sentence from a word, and would learn to call every sentence neutral.
-        phrases = {} if recipe.model == "mean" else self.phrases
+        phrases = self.phrases if MODELS[recipe.model].learns_from_phrases else {}
         return replace(
             self, splits=splits, phrases=phrases, extra=extra, vectors=vectors, second=second
         )
